@@ -26,14 +26,22 @@ impl Call {
     /// Reads `$crate [[guard]] [[spelling] mask] [[operand] selector]...`.
     pub fn parse(input: TokenStream) -> Result<Self, Error> {
         let tokens: Vec<_> = input.into_iter().collect();
-        let [root, guard, form, operands @ ..] = &tokens[..] else { return Err(misuse()) };
+        let [root, guard, form, operands @ ..] = &tokens[..] else {
+            return Err(misuse());
+        };
         let form = Operand::parse(form)?;
         Ok(Self {
             root: root.clone(),
-            guard: bracketed(guard).ok_or_else(misuse)?.first().and_then(bracketed),
+            guard: bracketed(guard)
+                .ok_or_else(misuse)?
+                .first()
+                .and_then(bracketed),
             form: Text::parse(form.tokens.first().ok_or_else(misuse)?)?,
             mask: form.selector,
-            operands: operands.iter().map(Operand::parse).collect::<Result<_, _>>()?,
+            operands: operands
+                .iter()
+                .map(Operand::parse)
+                .collect::<Result<_, _>>()?,
         })
     }
 
@@ -50,14 +58,26 @@ impl Operand {
     fn parse(token: &TokenTree) -> Result<Self, Error> {
         let parts = bracketed(token).ok_or_else(misuse)?;
         let tokens = parts.first().and_then(bracketed).ok_or_else(misuse)?;
-        Ok(Self { tokens, selector: parts.get(1).map(Text::parse).transpose()? })
+        Ok(Self {
+            tokens,
+            selector: parts.get(1).map(Text::parse).transpose()?,
+        })
     }
 
     /// Splits `[address + offset]`. The offset keeps its sign, and is empty if there is none.
     pub fn address(&self) -> (Vec<TokenTree>, Vec<TokenTree>) {
-        let inner = if let [only] = &self.tokens[..] { bracketed(only) } else { None };
-        let Some(mut address) = inner else { return (self.tokens.clone(), Vec::new()) };
-        let sign = address.iter().position(|token| is_punct(token, "+-")).unwrap_or(address.len());
+        let inner = if let [only] = &self.tokens[..] {
+            bracketed(only)
+        } else {
+            None
+        };
+        let Some(mut address) = inner else {
+            return (self.tokens.clone(), Vec::new());
+        };
+        let sign = address
+            .iter()
+            .position(|token| is_punct(token, "+-"))
+            .unwrap_or(address.len());
         let offset = address.split_off(sign);
         (address, offset)
     }

@@ -3,13 +3,12 @@
 
 use proc_macro::{Delimiter, Span, TokenStream};
 
-use crate::table::Table;
+use crate::table;
 use crate::tokens::{Error, Text, Tokens, is_punct};
 
-/// The name of what the first form of a spelling needs, if this ISA has one.
-fn needs_of(spelling: &str) -> Option<&'static str> {
-    let parts: Vec<_> = spelling.split('.').collect();
-    Some(Table::of(parts[0])?.find(&parts)?.forms.first()?.needs)
+/// The gate of the first form of a spelling, if this ISA has one.
+fn gate_of(spelling: &str) -> Option<&'static str> {
+    Some(table::find(spelling)?.forms.first()?.gate)
 }
 
 pub fn gate(spellings: TokenStream, function: TokenStream) -> Result<TokenStream, Error> {
@@ -17,22 +16,41 @@ pub fn gate(spellings: TokenStream, function: TokenStream) -> Result<TokenStream
     for token in spellings.into_iter().filter(|token| !is_punct(token, ",")) {
         let spelling = Text::parse(&token)?.text;
         // An ISA from before the form has no such function either.
-        let Some(needs) = needs_of(&spelling) else { return Ok(TokenStream::new()) };
-        requirements = requirements.text(&format!("{needs} {spelling:?}"));
+        let Some(gate) = gate_of(&spelling) else {
+            return Ok(TokenStream::new());
+        };
+        requirements = requirements.text(&format!("{gate} {spelling:?}"));
     }
     let function: Vec<_> = function.into_iter().collect();
     let (signature, body) = function.split_at(function.len().saturating_sub(1));
-    let arguments = Tokens::default().group(Delimiter::Bracket, requirements).group(Delimiter::Brace, signature);
-    Ok(Tokens::new("crate::__private::gate!").group(Delimiter::Brace, arguments.then(body)).0)
+    let arguments = Tokens::default()
+        .group(Delimiter::Bracket, requirements)
+        .group(Delimiter::Brace, signature);
+    Ok(Tokens::new("crate::__private::gate!")
+        .group(Delimiter::Brace, arguments.then(body))
+        .0)
 }
 
 pub fn require(input: TokenStream) -> Result<TokenStream, Error> {
     let tokens: Vec<_> = input.into_iter().collect();
     let [_root, spelling, name] = &tokens[..] else {
-        return Err(Error::new(Span::call_site(), "expected the crate, a spelling and a name"));
+        return Err(Error::new(
+            Span::call_site(),
+            "expected the crate, a spelling and a name",
+        ));
     };
     let name = Text::parse(name)?;
-    let needs = needs_of(&Text::parse(spelling)?.text);
-    let needs = needs.ok_or_else(|| name.error(format!("`{}` is not in the ISA of these wrappers", name.text)))?;
-    Ok(Tokens::from(&tokens[..1]).text(&format!("::__private::require! {{ {needs} {:?} }}", name.text)).0)
+    let gate = gate_of(&Text::parse(spelling)?.text);
+    let gate = gate.ok_or_else(|| {
+        name.error(format!(
+            "`{}` is not in the ISA of these wrappers",
+            name.text
+        ))
+    })?;
+    Ok(Tokens::from(&tokens[..1])
+        .text(&format!(
+            "::__private::require! {{ {gate} {:?} }}",
+            name.text
+        ))
+        .0)
 }

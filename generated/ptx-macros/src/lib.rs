@@ -3,16 +3,22 @@
 //!
 //! It has no dependencies, so that a kernel's first build is short.
 
-mod binding;
 mod call;
+mod choice;
 mod diagnose;
 mod expand;
 mod floors;
+mod modifiers;
+#[allow(dead_code, reason = "ptxgen shares these files, and uses the rest")]
+mod portable;
 mod raw;
+#[allow(dead_code, reason = "ptxgen shares these files, and uses the rest")]
+mod render;
 mod shared;
 mod table;
 mod tables;
 mod tokens;
+mod unavailable;
 
 use proc_macro::TokenStream;
 
@@ -22,7 +28,9 @@ use tokens::Error;
 #[doc(hidden)]
 #[proc_macro]
 pub fn form(input: TokenStream) -> TokenStream {
-    call::Call::parse(input).and_then(expand::expand).unwrap_or_else(Error::into_tokens)
+    call::Call::parse(input)
+        .and_then(expand::expand)
+        .unwrap_or_else(Error::into_tokens)
 }
 
 /// Expands `ptx_raw!`.
@@ -37,6 +45,13 @@ pub fn raw(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn requires(spellings: TokenStream, function: TokenStream) -> TokenStream {
     floors::gate(spellings, function).unwrap_or_else(Error::into_tokens)
+}
+
+/// `#[unavailable(GATE)]` makes a named function an error to call, in a build that lacks its gate.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn unavailable(gate: TokenStream, function: TokenStream) -> TokenStream {
+    unavailable::stub(gate, function).unwrap_or_else(Error::into_tokens)
 }
 
 /// `require_floors_of! { $crate "spelling" "name" }` is an error about `name` in a build that lacks the form.

@@ -10,11 +10,15 @@ pub struct Error {
 
 impl Error {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into() }
+        Self {
+            span,
+            message: message.into(),
+        }
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        let call = Tokens::new("::core::compile_error!").group(Delimiter::Brace, Literal::string(&self.message));
+        let call = Tokens::new("::core::compile_error!")
+            .group(Delimiter::Brace, Literal::string(&self.message));
         let place = |mut token: TokenTree| {
             token.set_span(self.span);
             token
@@ -62,7 +66,9 @@ impl From<Literal> for Tokens {
 pub fn visible(stream: TokenStream) -> Vec<TokenTree> {
     let tokens: Vec<_> = stream.into_iter().collect();
     match &tokens[..] {
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::None => visible(group.stream()),
+        [TokenTree::Group(group)] if group.delimiter() == Delimiter::None => {
+            visible(group.stream())
+        }
         _ => tokens,
     }
 }
@@ -70,7 +76,9 @@ pub fn visible(stream: TokenStream) -> Vec<TokenTree> {
 /// What stands between the brackets, if the token is a pair of them.
 pub fn bracketed(token: &TokenTree) -> Option<Vec<TokenTree>> {
     match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => Some(visible(group.stream())),
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => {
+            Some(visible(group.stream()))
+        }
         _ => None,
     }
 }
@@ -87,11 +95,19 @@ pub struct Text {
 
 impl Text {
     pub fn parse(token: &TokenTree) -> Result<Self, Error> {
-        let token = visible(token.clone().into()).pop().unwrap_or_else(|| token.clone());
+        let token = visible(token.clone().into())
+            .pop()
+            .unwrap_or_else(|| token.clone());
         let literal = token.to_string();
-        let text = literal.trim_start_matches('r').trim_matches('#').strip_prefix('"');
+        let text = literal
+            .trim_start_matches('r')
+            .trim_matches('#')
+            .strip_prefix('"');
         match text.and_then(|text| text.strip_suffix('"')) {
-            Some(text) => Ok(Self { text: text.trim().to_owned(), span: token.span() }),
+            Some(text) => Ok(Self {
+                text: text.trim().to_owned(),
+                span: token.span(),
+            }),
             None => Err(Error::new(token.span(), "expected a string literal")),
         }
     }

@@ -8,6 +8,7 @@
 
 use crate::__private::{device, requires};
 use crate::F16x2;
+use crate::value::Transparent;
 
 /// The accumulators of `wgmma`: `N` registers of each thread, which cannot be read until [`wait`](Self::wait).
 ///
@@ -87,9 +88,13 @@ pub fn pending<T>(results: T) -> Pending<T> {
     Pending(results)
 }
 
+/// The accumulators, as `asm!` takes them.
 #[inline(always)]
-pub fn registers<T, const N: usize>(accumulator: &mut Accumulator<T, N>) -> &mut [T; N] {
-    &mut accumulator.0
+pub fn registers<T: Transparent, const N: usize>(
+    accumulator: &mut Accumulator<T, N>,
+) -> &mut [T::Primitive; N] {
+    // SAFETY: `T` has the layout and the values of its primitive.
+    unsafe { &mut *(&raw mut accumulator.0 as *mut [T::Primitive; N]) }
 }
 
 /// What an asynchronous form can write: 32-bit values, and arrays and tuples of them.
@@ -152,7 +157,12 @@ impl<T: Registers, const N: usize> Registers for [T; N] {
     // Written out, because a loop that LLVM does not unroll puts the array in local memory.
     #[inline(always)]
     fn tie(&mut self) {
-        const { assert!(N <= 128, "no form writes more than 128 registers of one operand") };
+        const {
+            assert!(
+                N <= 128,
+                "no form writes more than 128 registers of one operand"
+            )
+        };
         macro_rules! tie {
             ($($row:literal)*) => { $(tie!($row: 0 1 2 3 4 5 6 7);)* };
             ($row:literal: $($column:literal)*) => {$(

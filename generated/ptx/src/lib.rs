@@ -23,9 +23,8 @@
 mod address;
 mod asynchronous;
 mod floors;
-#[cfg(not(target_arch = "nvptx64"))]
-mod functions;
 mod macros;
+mod prelude;
 mod types;
 mod value;
 
@@ -34,16 +33,13 @@ mod value;
 pub mod __private;
 pub mod kernel;
 pub mod math;
-#[cfg(not(target_arch = "nvptx64"))]
+#[rustfmt::skip]
 pub mod opcodes;
-#[cfg(not(target_arch = "nvptx64"))]
+#[rustfmt::skip]
 pub mod sreg;
-#[cfg(target_arch = "nvptx64")]
-include!(concat!(env!("OUT_DIR"), "/functions.rs"));
 
 pub use address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
 pub use asynchronous::{Accumulator, Pending, Registers};
-#[doc(hidden)]
-#[allow(unused_imports, reason = "a selection may have no functions")]
-pub use opcodes::all::*;
 pub use types::*;
+
+include!("exports.rs");

@@ -3,594 +3,2283 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The thread's position in its block.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-tid)";
-
-    /// `%tid`
-    #[body = 0, spelling = "%tid"]
-    pub fn tid() -> [u32; 4];
-    /// `%tid.x`
-    #[body = 1, spelling = "%tid.x"]
-    pub fn tid_x() -> u32;
-    /// `%tid.y`
-    #[body = 1, spelling = "%tid.y"]
-    pub fn tid_y() -> u32;
-    /// `%tid.z`
-    #[body = 1, spelling = "%tid.z"]
-    pub fn tid_z() -> u32;
+macro_rules! manual_10_1 {
+    () => { "- Manual: [section 10.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-tid)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The size of a block, in threads along each axis.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ntid)";
-
-    /// `%ntid`
-    #[body = 0, spelling = "%ntid"]
-    pub fn ntid() -> [u32; 4];
-    /// `%ntid.x`
-    #[body = 1, spelling = "%ntid.x"]
-    pub fn ntid_x() -> u32;
-    /// `%ntid.y`
-    #[body = 1, spelling = "%ntid.y"]
-    pub fn ntid_y() -> u32;
-    /// `%ntid.z`
-    #[body = 1, spelling = "%ntid.z"]
-    pub fn ntid_z() -> u32;
+macro_rules! manual_10_2 {
+    () => { "- Manual: [section 10.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ntid)" };
 }
 
-functions! {
-    needs = NeedsE3425A2685;
-    about = "The thread's position in its warp.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-laneid)";
-
-    /// `%laneid`
-    #[body = 1, spelling = "%laneid"]
-    pub fn laneid() -> u32;
+macro_rules! manual_10_3 {
+    () => { "- Manual: [section 10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-laneid)" };
 }
 
-functions! {
-    needs = NeedsE3425A2685;
-    about = "The slot in which the warp is running now, which can change.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-warpid)";
-
-    /// `%warpid`
-    #[body = 2, spelling = "%warpid"]
-    pub fn warpid() -> u32;
+macro_rules! manual_10_4 {
+    () => { "- Manual: [section 10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-warpid)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "The number of slots for warps.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nwarpid)";
-
-    /// `%nwarpid`
-    #[body = 1, spelling = "%nwarpid"]
-    pub fn nwarpid() -> u32;
+macro_rules! manual_10_5 {
+    () => { "- Manual: [section 10.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nwarpid)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The block's position in the grid.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ctaid)";
-
-    /// `%ctaid`
-    #[body = 0, spelling = "%ctaid"]
-    pub fn ctaid() -> [u32; 4];
-    /// `%ctaid.x`
-    #[body = 1, spelling = "%ctaid.x"]
-    pub fn ctaid_x() -> u32;
-    /// `%ctaid.y`
-    #[body = 1, spelling = "%ctaid.y"]
-    pub fn ctaid_y() -> u32;
-    /// `%ctaid.z`
-    #[body = 1, spelling = "%ctaid.z"]
-    pub fn ctaid_z() -> u32;
+macro_rules! manual_10_6 {
+    () => { "- Manual: [section 10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ctaid)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The size of the grid, in blocks along each axis.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nctaid)";
-
-    /// `%nctaid`
-    #[body = 0, spelling = "%nctaid"]
-    pub fn nctaid() -> [u32; 4];
-    /// `%nctaid.x`
-    #[body = 1, spelling = "%nctaid.x"]
-    pub fn nctaid_x() -> u32;
-    /// `%nctaid.y`
-    #[body = 1, spelling = "%nctaid.y"]
-    pub fn nctaid_y() -> u32;
-    /// `%nctaid.z`
-    #[body = 1, spelling = "%nctaid.z"]
-    pub fn nctaid_z() -> u32;
+macro_rules! manual_10_7 {
+    () => { "- Manual: [section 10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nctaid)" };
 }
 
-functions! {
-    needs = NeedsE3425A2685;
-    about = "The multiprocessor on which the thread is running now, which can change.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-smid)";
-
-    /// `%smid`
-    #[body = 2, spelling = "%smid"]
-    pub fn smid() -> u32;
+macro_rules! manual_10_8 {
+    () => { "- Manual: [section 10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-smid)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "A bound on the numbers of the multiprocessors, which can have gaps.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nsmid)";
-
-    /// `%nsmid`
-    #[body = 1, spelling = "%nsmid"]
-    pub fn nsmid() -> u32;
+macro_rules! manual_10_9 {
+    () => { "- Manual: [section 10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nsmid)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The number of this launch within its context.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-gridid)";
-
-    /// `%gridid`
-    #[body = 3, spelling = "%gridid"]
-    pub fn gridid() -> u64;
+macro_rules! manual_10_10 {
+    () => { "- Manual: [section 10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-gridid)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Whether the launch asked for clusters.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-is-explicit-cluster)";
-
-    /// `%is_explicit_cluster`
-    #[body = 4, spelling = "%is_explicit_cluster"]
-    pub fn is_explicit_cluster() -> bool;
+macro_rules! manual_10_11 {
+    () => { "- Manual: [section 10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-is-explicit-cluster)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The cluster's position in the grid.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 37 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
-
-    /// `%clusterid`
-    #[body = 0, spelling = "%clusterid"]
-    pub fn clusterid() -> [u32; 4];
+macro_rules! manual_10_12 {
+    () => { "- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The cluster's position in the grid.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 23 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
-
-    /// `%clusterid.x`
-    #[body = 1, spelling = "%clusterid.x"]
-    pub fn clusterid_x() -> u32;
+macro_rules! manual_10_13 {
+    () => { "- Manual: [section 10.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nclusterid)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The cluster's position in the grid.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
-
-    /// `%clusterid.y`
-    #[body = 1, spelling = "%clusterid.y"]
-    pub fn clusterid_y() -> u32;
-    /// `%clusterid.z`
-    #[body = 1, spelling = "%clusterid.z"]
-    pub fn clusterid_z() -> u32;
+macro_rules! manual_10_14 {
+    () => { "- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The size of the grid, in clusters along each axis.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nclusterid)";
-
-    /// `%nclusterid`
-    #[body = 0, spelling = "%nclusterid"]
-    pub fn nclusterid() -> [u32; 4];
-    /// `%nclusterid.x`
-    #[body = 1, spelling = "%nclusterid.x"]
-    pub fn nclusterid_x() -> u32;
-    /// `%nclusterid.y`
-    #[body = 1, spelling = "%nclusterid.y"]
-    pub fn nclusterid_y() -> u32;
-    /// `%nclusterid.z`
-    #[body = 1, spelling = "%nclusterid.z"]
-    pub fn nclusterid_z() -> u32;
+macro_rules! manual_10_15 {
+    () => { "- Manual: [section 10.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctaid)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The block's position in its cluster.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 49 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
-
-    /// `%cluster_ctaid`
-    #[body = 0, spelling = "%cluster_ctaid"]
-    pub fn cluster_ctaid() -> [u32; 4];
+macro_rules! manual_10_16 {
+    () => { "- Manual: [section 10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctarank)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The block's position in its cluster.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 25 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
-
-    /// `%cluster_ctaid.x`
-    #[body = 1, spelling = "%cluster_ctaid.x"]
-    pub fn cluster_ctaid_x() -> u32;
+macro_rules! manual_10_17 {
+    () => { "- Manual: [section 10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctarank)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The block's position in its cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
-
-    /// `%cluster_ctaid.y`
-    #[body = 1, spelling = "%cluster_ctaid.y"]
-    pub fn cluster_ctaid_y() -> u32;
-    /// `%cluster_ctaid.z`
-    #[body = 1, spelling = "%cluster_ctaid.z"]
-    pub fn cluster_ctaid_z() -> u32;
+macro_rules! manual_10_18 {
+    () => { "- Manual: [section 10.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-eq)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The size of a cluster, in blocks along each axis.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctaid)";
-
-    /// `%cluster_nctaid`
-    #[body = 0, spelling = "%cluster_nctaid"]
-    pub fn cluster_nctaid() -> [u32; 4];
-    /// `%cluster_nctaid.x`
-    #[body = 1, spelling = "%cluster_nctaid.x"]
-    pub fn cluster_nctaid_x() -> u32;
-    /// `%cluster_nctaid.y`
-    #[body = 1, spelling = "%cluster_nctaid.y"]
-    pub fn cluster_nctaid_y() -> u32;
-    /// `%cluster_nctaid.z`
-    #[body = 1, spelling = "%cluster_nctaid.z"]
-    pub fn cluster_nctaid_z() -> u32;
+macro_rules! manual_10_19 {
+    () => { "- Manual: [section 10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-le)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The block's position in its cluster, as one number.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctarank)";
-
-    /// `%cluster_ctarank`
-    #[body = 1, spelling = "%cluster_ctarank"]
-    pub fn cluster_ctarank() -> u32;
+macro_rules! manual_10_20 {
+    () => { "- Manual: [section 10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-lt)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "The number of blocks in a cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctarank)";
-
-    /// `%cluster_nctarank`
-    #[body = 1, spelling = "%cluster_nctarank"]
-    pub fn cluster_nctarank() -> u32;
+macro_rules! manual_10_21 {
+    () => { "- Manual: [section 10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-ge)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "A mask of the thread's own lane.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-eq)";
-
-    /// `%lanemask_eq`
-    #[body = 1, spelling = "%lanemask_eq"]
-    pub fn lanemask_eq() -> u32;
+macro_rules! manual_10_22 {
+    () => { "- Manual: [section 10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-gt)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "A mask of the thread's lane and those below it.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-le)";
-
-    /// `%lanemask_le`
-    #[body = 1, spelling = "%lanemask_le"]
-    pub fn lanemask_le() -> u32;
+macro_rules! manual_10_23 {
+    () => { "- Manual: [section 10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "A mask of the lanes below the thread's.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-lt)";
-
-    /// `%lanemask_lt`
-    #[body = 1, spelling = "%lanemask_lt"]
-    pub fn lanemask_lt() -> u32;
+macro_rules! manual_10_24 {
+    () => { "- Manual: [section 10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock64)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "A mask of the thread's lane and those above it.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-ge)";
-
-    /// `%lanemask_ge`
-    #[body = 1, spelling = "%lanemask_ge"]
-    pub fn lanemask_ge() -> u32;
+macro_rules! manual_10_25 {
+    () => { "- Manual: [section 10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-pm7)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "A mask of the lanes above the thread's.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-gt)";
-
-    /// `%lanemask_gt`
-    #[body = 1, spelling = "%lanemask_gt"]
-    pub fn lanemask_gt() -> u32;
+macro_rules! manual_10_26 {
+    () => { "- Manual: [section 10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-64-pm7-64)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The low and the high half of the cycle counter.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock)";
-
-    /// `%clock`
-    #[body = 2, spelling = "%clock"]
-    pub fn clock() -> u32;
+macro_rules! manual_10_27 {
+    () => { "- Manual: [section 10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-envreg-32)" };
 }
 
-functions! {
-    needs = NeedsB37D903A23;
-    about = "The low and the high half of the cycle counter.\n\n- Floors: sm_20 and later from PTX 5.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock)";
-
-    /// `%clock_hi`
-    #[body = 2, spelling = "%clock_hi"]
-    pub fn clock_hi() -> u32;
+macro_rules! manual_10_28 {
+    () => { "- Manual: [section 10.28](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-globaltimer)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "The cycle counter, all 64 bits.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock64)";
-
-    /// `%clock64`
-    #[body = 5, spelling = "%clock64"]
-    pub fn clock64() -> u64;
+macro_rules! manual_10_29 {
+    () => { "- Manual: [section 10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-reserved-smem)" };
 }
 
-functions! {
-    needs = NeedsE3425A2685;
-    about = "The low halves of eight performance counters, whose meaning is unspecified.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-pm7)";
-
-    /// `%pm0`
-    #[body = 2, spelling = "%pm0"]
-    pub fn pm0() -> u32;
-    /// `%pm1`
-    #[body = 2, spelling = "%pm1"]
-    pub fn pm1() -> u32;
-    /// `%pm2`
-    #[body = 2, spelling = "%pm2"]
-    pub fn pm2() -> u32;
-    /// `%pm3`
-    #[body = 2, spelling = "%pm3"]
-    pub fn pm3() -> u32;
+macro_rules! manual_10_30 {
+    () => { "- Manual: [section 10.30](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-total-smem-size)" };
 }
 
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "The low halves of eight performance counters, whose meaning is unspecified.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-pm7)";
-
-    /// `%pm4`
-    #[body = 2, spelling = "%pm4"]
-    pub fn pm4() -> u32;
-    /// `%pm5`
-    #[body = 2, spelling = "%pm5"]
-    pub fn pm5() -> u32;
-    /// `%pm6`
-    #[body = 2, spelling = "%pm6"]
-    pub fn pm6() -> u32;
-    /// `%pm7`
-    #[body = 2, spelling = "%pm7"]
-    pub fn pm7() -> u32;
+macro_rules! manual_10_31 {
+    () => { "- Manual: [section 10.31](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-aggr-smem-size)" };
 }
 
-functions! {
-    needs = Needs71D872DC7F;
-    about = "Eight 64-bit performance counters, whose meaning is unspecified.\n\n- Floors: sm_50 and later from PTX 4.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-64-pm7-64)";
-
-    /// `%pm0_64`
-    #[body = 5, spelling = "%pm0_64"]
-    pub fn pm0_64() -> u64;
-    /// `%pm1_64`
-    #[body = 5, spelling = "%pm1_64"]
-    pub fn pm1_64() -> u64;
-    /// `%pm2_64`
-    #[body = 5, spelling = "%pm2_64"]
-    pub fn pm2_64() -> u64;
-    /// `%pm3_64`
-    #[body = 5, spelling = "%pm3_64"]
-    pub fn pm3_64() -> u64;
-    /// `%pm4_64`
-    #[body = 5, spelling = "%pm4_64"]
-    pub fn pm4_64() -> u64;
-    /// `%pm5_64`
-    #[body = 5, spelling = "%pm5_64"]
-    pub fn pm5_64() -> u64;
-    /// `%pm6_64`
-    #[body = 5, spelling = "%pm6_64"]
-    pub fn pm6_64() -> u64;
-    /// `%pm7_64`
-    #[body = 5, spelling = "%pm7_64"]
-    pub fn pm7_64() -> u64;
+macro_rules! manual_10_32 {
+    () => { "- Manual: [section 10.32](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-dynamic-smem-size)" };
 }
 
-functions! {
-    needs = NeedsF6FC1D27C2;
-    about = "Thirty-two values that the driver sets before a launch.\n\n- Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-envreg-32)";
-
-    /// `%envreg0`
-    #[body = 6, spelling = "%envreg0"]
-    pub fn envreg0() -> u32;
-    /// `%envreg1`
-    #[body = 6, spelling = "%envreg1"]
-    pub fn envreg1() -> u32;
-    /// `%envreg10`
-    #[body = 6, spelling = "%envreg10"]
-    pub fn envreg10() -> u32;
-    /// `%envreg11`
-    #[body = 6, spelling = "%envreg11"]
-    pub fn envreg11() -> u32;
-    /// `%envreg12`
-    #[body = 6, spelling = "%envreg12"]
-    pub fn envreg12() -> u32;
-    /// `%envreg13`
-    #[body = 6, spelling = "%envreg13"]
-    pub fn envreg13() -> u32;
-    /// `%envreg14`
-    #[body = 6, spelling = "%envreg14"]
-    pub fn envreg14() -> u32;
-    /// `%envreg15`
-    #[body = 6, spelling = "%envreg15"]
-    pub fn envreg15() -> u32;
-    /// `%envreg16`
-    #[body = 6, spelling = "%envreg16"]
-    pub fn envreg16() -> u32;
-    /// `%envreg17`
-    #[body = 6, spelling = "%envreg17"]
-    pub fn envreg17() -> u32;
-    /// `%envreg18`
-    #[body = 6, spelling = "%envreg18"]
-    pub fn envreg18() -> u32;
-    /// `%envreg19`
-    #[body = 6, spelling = "%envreg19"]
-    pub fn envreg19() -> u32;
-    /// `%envreg2`
-    #[body = 6, spelling = "%envreg2"]
-    pub fn envreg2() -> u32;
-    /// `%envreg20`
-    #[body = 6, spelling = "%envreg20"]
-    pub fn envreg20() -> u32;
-    /// `%envreg21`
-    #[body = 6, spelling = "%envreg21"]
-    pub fn envreg21() -> u32;
-    /// `%envreg22`
-    #[body = 6, spelling = "%envreg22"]
-    pub fn envreg22() -> u32;
-    /// `%envreg23`
-    #[body = 6, spelling = "%envreg23"]
-    pub fn envreg23() -> u32;
-    /// `%envreg24`
-    #[body = 6, spelling = "%envreg24"]
-    pub fn envreg24() -> u32;
-    /// `%envreg25`
-    #[body = 6, spelling = "%envreg25"]
-    pub fn envreg25() -> u32;
-    /// `%envreg26`
-    #[body = 6, spelling = "%envreg26"]
-    pub fn envreg26() -> u32;
-    /// `%envreg27`
-    #[body = 6, spelling = "%envreg27"]
-    pub fn envreg27() -> u32;
-    /// `%envreg28`
-    #[body = 6, spelling = "%envreg28"]
-    pub fn envreg28() -> u32;
-    /// `%envreg29`
-    #[body = 6, spelling = "%envreg29"]
-    pub fn envreg29() -> u32;
-    /// `%envreg3`
-    #[body = 6, spelling = "%envreg3"]
-    pub fn envreg3() -> u32;
-    /// `%envreg30`
-    #[body = 6, spelling = "%envreg30"]
-    pub fn envreg30() -> u32;
-    /// `%envreg31`
-    #[body = 6, spelling = "%envreg31"]
-    pub fn envreg31() -> u32;
-    /// `%envreg4`
-    #[body = 6, spelling = "%envreg4"]
-    pub fn envreg4() -> u32;
-    /// `%envreg5`
-    #[body = 6, spelling = "%envreg5"]
-    pub fn envreg5() -> u32;
-    /// `%envreg6`
-    #[body = 6, spelling = "%envreg6"]
-    pub fn envreg6() -> u32;
-    /// `%envreg7`
-    #[body = 6, spelling = "%envreg7"]
-    pub fn envreg7() -> u32;
-    /// `%envreg8`
-    #[body = 6, spelling = "%envreg8"]
-    pub fn envreg8() -> u32;
-    /// `%envreg9`
-    #[body = 6, spelling = "%envreg9"]
-    pub fn envreg9() -> u32;
+macro_rules! manual_10_33 {
+    () => { "- Manual: [section 10.33](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-current-graph-exec)" };
 }
 
-functions! {
-    needs = Needs516960FDFD;
-    about = "A timer in nanoseconds that the whole device shares, whole or in halves.\n\n- Floors: sm_30 and later from PTX 3.1\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.28](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-globaltimer)";
-
-    /// `%globaltimer`
-    #[body = 5, spelling = "%globaltimer"]
-    pub fn globaltimer() -> u64;
-    /// `%globaltimer_lo`
-    #[body = 2, spelling = "%globaltimer_lo"]
-    pub fn globaltimer_lo() -> u32;
-    /// `%globaltimer_hi`
-    #[body = 2, spelling = "%globaltimer_hi"]
-    pub fn globaltimer_hi() -> u32;
+macro_rules! manual_10_34 {
+    () => { "- Manual: [section 10.34](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemoryoffset)" };
 }
 
-functions! {
-    needs = NeedsD1558AF696;
-    about = "The bounds of the shared memory that system software keeps for itself.\n\n- Floors: sm_80 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-reserved-smem)";
-
-    /// `%reserved_smem_offset_begin`
-    #[body = 6, spelling = "%reserved_smem_offset_begin"]
-    pub fn reserved_smem_offset_begin() -> u32;
-    /// `%reserved_smem_offset_end`
-    #[body = 6, spelling = "%reserved_smem_offset_end"]
-    pub fn reserved_smem_offset_end() -> u32;
-    /// `%reserved_smem_offset_cap`
-    #[body = 6, spelling = "%reserved_smem_offset_cap"]
-    pub fn reserved_smem_offset_cap() -> u32;
-    /// `%reserved_smem_offset_0`
-    #[body = 6, spelling = "%reserved_smem_offset_0"]
-    pub fn reserved_smem_offset_0() -> u32;
-    /// `%reserved_smem_offset_1`
-    #[body = 6, spelling = "%reserved_smem_offset_1"]
-    pub fn reserved_smem_offset_1() -> u32;
+macro_rules! manual_10_35 {
+    () => { "- Manual: [section 10.35](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemorysize)" };
 }
 
-functions! {
-    needs = Needs6C4693AC9B;
-    about = "The bytes of static and dynamic shared memory that the block has, rounded up.\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.30](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-total-smem-size)";
-
-    /// `%total_smem_size`
-    #[body = 1, spelling = "%total_smem_size"]
-    pub fn total_smem_size() -> u32;
+/// `%tid`
+///
+/// The thread's position in its block.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_1!()]
+#[doc(alias = "%tid")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn tid() -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, %tid;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-functions! {
-    needs = Needs4D36B993E1;
-    about = "The bytes of shared memory that the block has, counting the system's part.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.31](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-aggr-smem-size)";
-
-    /// `%aggr_smem_size`
-    #[body = 1, spelling = "%aggr_smem_size"]
-    pub fn aggr_smem_size() -> u32;
+/// `%tid.x`
+///
+/// The thread's position in its block.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_1!()]
+#[doc(alias = "%tid.x")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn tid_x() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %tid.x;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs6C4693AC9B;
-    about = "The bytes of dynamic shared memory that the launch asked for.\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.32](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-dynamic-smem-size)";
-
-    /// `%dynamic_smem_size`
-    #[body = 1, spelling = "%dynamic_smem_size"]
-    pub fn dynamic_smem_size() -> u32;
+/// `%tid.y`
+///
+/// The thread's position in its block.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_1!()]
+#[doc(alias = "%tid.y")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn tid_y() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %tid.y;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC16E609F5E;
-    about = "The device graph that is running the kernel, or zero.\n\n- Floors: sm_50 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.33](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-current-graph-exec)";
-
-    /// `%current_graph_exec`
-    #[body = 3, spelling = "%current_graph_exec"]
-    pub fn current_graph_exec() -> u64;
+/// `%tid.z`
+///
+/// The thread's position in its block.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_1!()]
+#[doc(alias = "%tid.z")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn tid_z() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %tid.z;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs5297C81420;
-    about = "Where the block's own slice of global memory starts, in a kernel with `.minperctamemory`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 9.4\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.34](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemoryoffset)";
-
-    /// `%perctamemoryoffset`
-    #[body = 3, spelling = "%perctamemoryoffset"]
-    pub fn perctamemoryoffset() -> u64;
+/// `%ntid`
+///
+/// The size of a block, in threads along each axis.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_2!()]
+#[doc(alias = "%ntid")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn ntid() -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, %ntid;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-functions! {
-    needs = Needs5297C81420;
-    about = "The bytes in each block's own slice of global memory, in a kernel with `.minperctamemory`.\n\n- Floors: sm_80 and later from PTX 9.4\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.35](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemorysize)";
-
-    /// `%perctamemorysize`
-    #[body = 1, spelling = "%perctamemorysize"]
-    pub fn perctamemorysize() -> u32;
+/// `%ntid.x`
+///
+/// The size of a block, in threads along each axis.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_2!()]
+#[doc(alias = "%ntid.x")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn ntid_x() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %ntid.x;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let [d0,d1,d2,d3]: [u32; 4]; asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, $spelling;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack)); [d0,d1,d2,d3] }
-    1 => { let d: u32; asm!("mov.u32 {0}, $spelling;", out(reg32) d, options(pure, nomem, nostack)); d }
-    2 => { let d: u32; asm!("mov.u32 {0}, $spelling;", out(reg32) d, options(nomem, nostack)); d }
-    3 => { let d: u64; asm!("mov.u64 {0}, $spelling;", out(reg64) d, options(pure, nomem, nostack)); d }
-    4 => { let d: u32; asm!("{{ .reg .pred ptx_0; mov.pred ptx_0, $spelling; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, options(pure, nomem, nostack)); d != 0 }
-    5 => { let d: u64; asm!("mov.u64 {0}, $spelling;", out(reg64) d, options(nomem, nostack)); d }
-    6 => { let d: u32; asm!("mov.b32 {0}, $spelling;", out(reg32) d, options(pure, nomem, nostack)); d }
+/// `%ntid.y`
+///
+/// The size of a block, in threads along each axis.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_2!()]
+#[doc(alias = "%ntid.y")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn ntid_y() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %ntid.y;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%ntid.z`
+///
+/// The size of a block, in threads along each axis.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_2!()]
+#[doc(alias = "%ntid.z")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn ntid_z() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %ntid.z;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%laneid`
+///
+/// The thread's position in its warp.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_3!()]
+#[doc(alias = "%laneid")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn laneid() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %laneid;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%warpid`
+///
+/// The slot in which the warp is running now, which can change.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_4!()]
+#[doc(alias = "%warpid")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn warpid() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %warpid;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%nwarpid`
+///
+/// The number of slots for warps.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_5!()]
+#[doc(alias = "%nwarpid")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn nwarpid() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %nwarpid;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%ctaid`
+///
+/// The block's position in the grid.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_6!()]
+#[doc(alias = "%ctaid")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn ctaid() -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, %ctaid;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `%ctaid.x`
+///
+/// The block's position in the grid.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_6!()]
+#[doc(alias = "%ctaid.x")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn ctaid_x() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %ctaid.x;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%ctaid.y`
+///
+/// The block's position in the grid.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_6!()]
+#[doc(alias = "%ctaid.y")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn ctaid_y() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %ctaid.y;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%ctaid.z`
+///
+/// The block's position in the grid.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_6!()]
+#[doc(alias = "%ctaid.z")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn ctaid_z() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %ctaid.z;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%nctaid`
+///
+/// The size of the grid, in blocks along each axis.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_7!()]
+#[doc(alias = "%nctaid")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn nctaid() -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, %nctaid;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `%nctaid.x`
+///
+/// The size of the grid, in blocks along each axis.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_7!()]
+#[doc(alias = "%nctaid.x")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn nctaid_x() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %nctaid.x;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%nctaid.y`
+///
+/// The size of the grid, in blocks along each axis.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_7!()]
+#[doc(alias = "%nctaid.y")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn nctaid_y() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %nctaid.y;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%nctaid.z`
+///
+/// The size of the grid, in blocks along each axis.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_7!()]
+#[doc(alias = "%nctaid.z")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn nctaid_z() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %nctaid.z;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%smid`
+///
+/// The multiprocessor on which the thread is running now, which can change.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_8!()]
+#[doc(alias = "%smid")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn smid() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %smid;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%nsmid`
+///
+/// A bound on the numbers of the multiprocessors, which can have gaps.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_9!()]
+#[doc(alias = "%nsmid")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn nsmid() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %nsmid;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%gridid`
+///
+/// The number of this launch within its context.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_10!()]
+#[doc(alias = "%gridid")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn gridid() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %gridid;", out(reg64) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%is_explicit_cluster`
+///
+/// Whether the launch asked for clusters.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_11!()]
+#[doc(alias = "%is_explicit_cluster")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn is_explicit_cluster() -> bool {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .pred ptx_0; mov.pred ptx_0, %is_explicit_cluster; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, options(pure, nomem, nostack));
+        d != 0
+    })
+}
+
+/// `%clusterid`
+///
+/// The cluster's position in the grid.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_12!()]
+#[doc(alias = "%clusterid")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn clusterid() -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, %clusterid;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `%clusterid.x`
+///
+/// The cluster's position in the grid.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 23 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_12!()]
+#[doc(alias = "%clusterid.x")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn clusterid_x() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %clusterid.x;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%clusterid.y`
+///
+/// The cluster's position in the grid.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_12!()]
+#[doc(alias = "%clusterid.y")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn clusterid_y() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %clusterid.y;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%clusterid.z`
+///
+/// The cluster's position in the grid.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_12!()]
+#[doc(alias = "%clusterid.z")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn clusterid_z() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %clusterid.z;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%nclusterid`
+///
+/// The size of the grid, in clusters along each axis.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_13!()]
+#[doc(alias = "%nclusterid")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn nclusterid() -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, %nclusterid;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `%nclusterid.x`
+///
+/// The size of the grid, in clusters along each axis.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_13!()]
+#[doc(alias = "%nclusterid.x")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn nclusterid_x() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %nclusterid.x;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%nclusterid.y`
+///
+/// The size of the grid, in clusters along each axis.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_13!()]
+#[doc(alias = "%nclusterid.y")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn nclusterid_y() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %nclusterid.y;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%nclusterid.z`
+///
+/// The size of the grid, in clusters along each axis.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_13!()]
+#[doc(alias = "%nclusterid.z")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn nclusterid_z() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %nclusterid.z;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%cluster_ctaid`
+///
+/// The block's position in its cluster.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 49 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_14!()]
+#[doc(alias = "%cluster_ctaid")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_ctaid() -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, %cluster_ctaid;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `%cluster_ctaid.x`
+///
+/// The block's position in its cluster.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 25 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_14!()]
+#[doc(alias = "%cluster_ctaid.x")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_ctaid_x() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %cluster_ctaid.x;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%cluster_ctaid.y`
+///
+/// The block's position in its cluster.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_14!()]
+#[doc(alias = "%cluster_ctaid.y")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_ctaid_y() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %cluster_ctaid.y;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%cluster_ctaid.z`
+///
+/// The block's position in its cluster.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_14!()]
+#[doc(alias = "%cluster_ctaid.z")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_ctaid_z() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %cluster_ctaid.z;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%cluster_nctaid`
+///
+/// The size of a cluster, in blocks along each axis.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_15!()]
+#[doc(alias = "%cluster_nctaid")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_nctaid() -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, %cluster_nctaid;", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `%cluster_nctaid.x`
+///
+/// The size of a cluster, in blocks along each axis.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_15!()]
+#[doc(alias = "%cluster_nctaid.x")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_nctaid_x() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %cluster_nctaid.x;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%cluster_nctaid.y`
+///
+/// The size of a cluster, in blocks along each axis.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_15!()]
+#[doc(alias = "%cluster_nctaid.y")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_nctaid_y() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %cluster_nctaid.y;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%cluster_nctaid.z`
+///
+/// The size of a cluster, in blocks along each axis.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_15!()]
+#[doc(alias = "%cluster_nctaid.z")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_nctaid_z() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %cluster_nctaid.z;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%cluster_ctarank`
+///
+/// The block's position in its cluster, as one number.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_16!()]
+#[doc(alias = "%cluster_ctarank")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_ctarank() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %cluster_ctarank;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%cluster_nctarank`
+///
+/// The number of blocks in a cluster.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_17!()]
+#[doc(alias = "%cluster_nctarank")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cluster_nctarank() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %cluster_nctarank;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%lanemask_eq`
+///
+/// A mask of the thread's own lane.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_18!()]
+#[doc(alias = "%lanemask_eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn lanemask_eq() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %lanemask_eq;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%lanemask_le`
+///
+/// A mask of the thread's lane and those below it.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_19!()]
+#[doc(alias = "%lanemask_le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn lanemask_le() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %lanemask_le;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%lanemask_lt`
+///
+/// A mask of the lanes below the thread's.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_20!()]
+#[doc(alias = "%lanemask_lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn lanemask_lt() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %lanemask_lt;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%lanemask_ge`
+///
+/// A mask of the thread's lane and those above it.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_21!()]
+#[doc(alias = "%lanemask_ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn lanemask_ge() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %lanemask_ge;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%lanemask_gt`
+///
+/// A mask of the lanes above the thread's.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_22!()]
+#[doc(alias = "%lanemask_gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn lanemask_gt() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %lanemask_gt;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%clock`
+///
+/// The low and the high half of the cycle counter.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_23!()]
+#[doc(alias = "%clock")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn clock() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %clock;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%clock_hi`
+///
+/// The low and the high half of the cycle counter.
+///
+/// - Floors: sm_20 and later from PTX 5.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_23!()]
+#[doc(alias = "%clock_hi")]
+#[cfg_attr(lacks = "sm20_ptx50", unavailable(sm20_ptx50))]
+#[inline(always)]
+pub fn clock_hi() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %clock_hi;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%clock64`
+///
+/// The cycle counter, all 64 bits.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_24!()]
+#[doc(alias = "%clock64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn clock64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %clock64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm0`
+///
+/// The low halves of eight performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_25!()]
+#[doc(alias = "%pm0")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn pm0() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %pm0;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm1`
+///
+/// The low halves of eight performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_25!()]
+#[doc(alias = "%pm1")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn pm1() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %pm1;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm2`
+///
+/// The low halves of eight performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_25!()]
+#[doc(alias = "%pm2")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn pm2() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %pm2;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm3`
+///
+/// The low halves of eight performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_25!()]
+#[doc(alias = "%pm3")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn pm3() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %pm3;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm4`
+///
+/// The low halves of eight performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_25!()]
+#[doc(alias = "%pm4")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn pm4() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %pm4;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm5`
+///
+/// The low halves of eight performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_25!()]
+#[doc(alias = "%pm5")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn pm5() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %pm5;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm6`
+///
+/// The low halves of eight performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_25!()]
+#[doc(alias = "%pm6")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn pm6() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %pm6;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm7`
+///
+/// The low halves of eight performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_25!()]
+#[doc(alias = "%pm7")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn pm7() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %pm7;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm0_64`
+///
+/// Eight 64-bit performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_50 and later from PTX 4.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_26!()]
+#[doc(alias = "%pm0_64")]
+#[cfg_attr(lacks = "sm50_ptx40", unavailable(sm50_ptx40))]
+#[inline(always)]
+pub fn pm0_64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %pm0_64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm1_64`
+///
+/// Eight 64-bit performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_50 and later from PTX 4.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_26!()]
+#[doc(alias = "%pm1_64")]
+#[cfg_attr(lacks = "sm50_ptx40", unavailable(sm50_ptx40))]
+#[inline(always)]
+pub fn pm1_64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %pm1_64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm2_64`
+///
+/// Eight 64-bit performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_50 and later from PTX 4.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_26!()]
+#[doc(alias = "%pm2_64")]
+#[cfg_attr(lacks = "sm50_ptx40", unavailable(sm50_ptx40))]
+#[inline(always)]
+pub fn pm2_64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %pm2_64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm3_64`
+///
+/// Eight 64-bit performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_50 and later from PTX 4.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_26!()]
+#[doc(alias = "%pm3_64")]
+#[cfg_attr(lacks = "sm50_ptx40", unavailable(sm50_ptx40))]
+#[inline(always)]
+pub fn pm3_64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %pm3_64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm4_64`
+///
+/// Eight 64-bit performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_50 and later from PTX 4.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_26!()]
+#[doc(alias = "%pm4_64")]
+#[cfg_attr(lacks = "sm50_ptx40", unavailable(sm50_ptx40))]
+#[inline(always)]
+pub fn pm4_64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %pm4_64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm5_64`
+///
+/// Eight 64-bit performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_50 and later from PTX 4.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_26!()]
+#[doc(alias = "%pm5_64")]
+#[cfg_attr(lacks = "sm50_ptx40", unavailable(sm50_ptx40))]
+#[inline(always)]
+pub fn pm5_64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %pm5_64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm6_64`
+///
+/// Eight 64-bit performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_50 and later from PTX 4.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_26!()]
+#[doc(alias = "%pm6_64")]
+#[cfg_attr(lacks = "sm50_ptx40", unavailable(sm50_ptx40))]
+#[inline(always)]
+pub fn pm6_64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %pm6_64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%pm7_64`
+///
+/// Eight 64-bit performance counters, whose meaning is unspecified.
+///
+/// - Floors: sm_50 and later from PTX 4.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_26!()]
+#[doc(alias = "%pm7_64")]
+#[cfg_attr(lacks = "sm50_ptx40", unavailable(sm50_ptx40))]
+#[inline(always)]
+pub fn pm7_64() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %pm7_64;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg0`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg0")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg0() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg0;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg1`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg1")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg1() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg1;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg10`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg10")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg10() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg10;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg11`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg11")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg11() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg11;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg12`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg12")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg12() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg12;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg13`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg13")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg13() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg13;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg14`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg14")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg14() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg14;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg15`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg15")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg15() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg15;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg16`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg16")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg16() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg16;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg17`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg17")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg17() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg17;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg18`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg18")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg18() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg18;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg19`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg19")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg19() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg19;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg2`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg2")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg2() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg2;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg20`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg20")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg20() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg20;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg21`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg21")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg21() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg21;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg22`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg22")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg22() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg22;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg23`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg23")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg23() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg23;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg24`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg24")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg24() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg24;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg25`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg25")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg25() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg25;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg26`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg26")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg26() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg26;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg27`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg27")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg27() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg27;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg28`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg28")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg28() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg28;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg29`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg29")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg29() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg29;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg3`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg3")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg3() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg3;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg30`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg30")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg30() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg30;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg31`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg31")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg31() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg31;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg4`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg4")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg4() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg4;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg5`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg5")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg5() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg5;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg6`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg6")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg6() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg6;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg7`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg7")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg7() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg7;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg8`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg8")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg8() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg8;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%envreg9`
+///
+/// Thirty-two values that the driver sets before a launch.
+///
+/// - Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_27!()]
+#[doc(alias = "%envreg9")]
+#[cfg_attr(lacks = "sm20only_ptx20_sm10_ptx21", unavailable(sm20only_ptx20_sm10_ptx21))]
+#[inline(always)]
+pub fn envreg9() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %envreg9;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%globaltimer`
+///
+/// A timer in nanoseconds that the whole device shares, whole or in halves.
+///
+/// - Floors: sm_30 and later from PTX 3.1
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_28!()]
+#[doc(alias = "%globaltimer")]
+#[cfg_attr(lacks = "sm30_ptx31", unavailable(sm30_ptx31))]
+#[inline(always)]
+pub fn globaltimer() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %globaltimer;", out(reg64) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%globaltimer_lo`
+///
+/// A timer in nanoseconds that the whole device shares, whole or in halves.
+///
+/// - Floors: sm_30 and later from PTX 3.1
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_28!()]
+#[doc(alias = "%globaltimer_lo")]
+#[cfg_attr(lacks = "sm30_ptx31", unavailable(sm30_ptx31))]
+#[inline(always)]
+pub fn globaltimer_lo() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %globaltimer_lo;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%globaltimer_hi`
+///
+/// A timer in nanoseconds that the whole device shares, whole or in halves.
+///
+/// - Floors: sm_30 and later from PTX 3.1
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_10_28!()]
+#[doc(alias = "%globaltimer_hi")]
+#[cfg_attr(lacks = "sm30_ptx31", unavailable(sm30_ptx31))]
+#[inline(always)]
+pub fn globaltimer_hi() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %globaltimer_hi;", out(reg32) d, options(nomem, nostack));
+        d
+    })
+}
+
+/// `%reserved_smem_offset_begin`
+///
+/// The bounds of the shared memory that system software keeps for itself.
+///
+/// - Floors: sm_80 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_29!()]
+#[doc(alias = "%reserved_smem_offset_begin")]
+#[cfg_attr(lacks = "sm80_ptx76", unavailable(sm80_ptx76))]
+#[inline(always)]
+pub fn reserved_smem_offset_begin() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %reserved_smem_offset_begin;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%reserved_smem_offset_end`
+///
+/// The bounds of the shared memory that system software keeps for itself.
+///
+/// - Floors: sm_80 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_29!()]
+#[doc(alias = "%reserved_smem_offset_end")]
+#[cfg_attr(lacks = "sm80_ptx76", unavailable(sm80_ptx76))]
+#[inline(always)]
+pub fn reserved_smem_offset_end() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %reserved_smem_offset_end;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%reserved_smem_offset_cap`
+///
+/// The bounds of the shared memory that system software keeps for itself.
+///
+/// - Floors: sm_80 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_29!()]
+#[doc(alias = "%reserved_smem_offset_cap")]
+#[cfg_attr(lacks = "sm80_ptx76", unavailable(sm80_ptx76))]
+#[inline(always)]
+pub fn reserved_smem_offset_cap() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %reserved_smem_offset_cap;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%reserved_smem_offset_0`
+///
+/// The bounds of the shared memory that system software keeps for itself.
+///
+/// - Floors: sm_80 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_29!()]
+#[doc(alias = "%reserved_smem_offset_0")]
+#[cfg_attr(lacks = "sm80_ptx76", unavailable(sm80_ptx76))]
+#[inline(always)]
+pub fn reserved_smem_offset_0() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %reserved_smem_offset_0;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%reserved_smem_offset_1`
+///
+/// The bounds of the shared memory that system software keeps for itself.
+///
+/// - Floors: sm_80 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_29!()]
+#[doc(alias = "%reserved_smem_offset_1")]
+#[cfg_attr(lacks = "sm80_ptx76", unavailable(sm80_ptx76))]
+#[inline(always)]
+pub fn reserved_smem_offset_1() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, %reserved_smem_offset_1;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%total_smem_size`
+///
+/// The bytes of static and dynamic shared memory that the block has, rounded up.
+///
+/// - Floors: sm_20 and later from PTX 4.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_30!()]
+#[doc(alias = "%total_smem_size")]
+#[cfg_attr(lacks = "sm20_ptx41", unavailable(sm20_ptx41))]
+#[inline(always)]
+pub fn total_smem_size() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %total_smem_size;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%aggr_smem_size`
+///
+/// The bytes of shared memory that the block has, counting the system's part.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_31!()]
+#[doc(alias = "%aggr_smem_size")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn aggr_smem_size() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %aggr_smem_size;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%dynamic_smem_size`
+///
+/// The bytes of dynamic shared memory that the launch asked for.
+///
+/// - Floors: sm_20 and later from PTX 4.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_32!()]
+#[doc(alias = "%dynamic_smem_size")]
+#[cfg_attr(lacks = "sm20_ptx41", unavailable(sm20_ptx41))]
+#[inline(always)]
+pub fn dynamic_smem_size() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %dynamic_smem_size;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%current_graph_exec`
+///
+/// The device graph that is running the kernel, or zero.
+///
+/// - Floors: sm_50 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_10_33!()]
+#[doc(alias = "%current_graph_exec")]
+#[cfg_attr(lacks = "sm50_ptx80", unavailable(sm50_ptx80))]
+#[inline(always)]
+pub fn current_graph_exec() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %current_graph_exec;", out(reg64) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%perctamemoryoffset`
+///
+/// Where the block's own slice of global memory starts, in a kernel with `.minperctamemory`.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_34!()]
+#[doc(alias = "%perctamemoryoffset")]
+#[cfg_attr(lacks = "sm80_ptx94", unavailable(sm80_ptx94))]
+#[inline(always)]
+pub fn perctamemoryoffset() -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, %perctamemoryoffset;", out(reg64) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%perctamemorysize`
+///
+/// The bytes in each block's own slice of global memory, in a kernel with `.minperctamemory`.
+///
+/// - Floors: sm_80 and later from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_10_35!()]
+#[doc(alias = "%perctamemorysize")]
+#[cfg_attr(lacks = "sm80_ptx94", unavailable(sm80_ptx94))]
+#[inline(always)]
+pub fn perctamemorysize() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %perctamemorysize;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
 }

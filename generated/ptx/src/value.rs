@@ -3,6 +3,25 @@
 
 use crate::types::*;
 
+/// A type that `asm!` takes, or a wrapper around one.
+///
+/// # Safety
+///
+/// It must have the layout and the values of its primitive.
+pub unsafe trait Transparent {
+    type Primitive;
+}
+
+macro_rules! primitives {
+    ($($primitive:ty),*) => {$(
+        // SAFETY: it is its own primitive.
+        unsafe impl Transparent for $primitive {
+            type Primitive = Self;
+        }
+    )*};
+}
+primitives!(u16, i16, u32, i32, f32, u64, i64, f64);
+
 /// Declares a type that holds the bits of a PTX value.
 macro_rules! value {
     ($(#[$attribute:meta])* $name:ident($bits:ident)) => {
@@ -12,6 +31,11 @@ macro_rules! value {
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
         #[repr(transparent)]
         pub struct $name(pub $bits);
+
+        // SAFETY: it is `repr(transparent)`, and takes any bits.
+        unsafe impl $crate::value::Transparent for $name {
+            type Primitive = $bits;
+        }
 
         impl $name {
             /// The value with these bits.
@@ -72,4 +96,15 @@ same_bits! {
     Bf16 = half::bf16,
     F16x2 = [half::f16; 2],
     Bf16x2 = [half::bf16; 2],
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_lane_has_the_low_bits() {
+        assert_eq!(F16x2::from([F16(0x3c00), F16(0x4000)]), F16x2(0x4000_3c00));
+        assert_eq!(<[i8; 4]>::from(S8x4(0x8000_01ff)), [-1, 1, 0, -128]);
+    }
 }

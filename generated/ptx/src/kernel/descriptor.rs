@@ -44,19 +44,31 @@ impl MatrixDescriptor {
     /// `start` is a multiple of 16. The offsets start at zero, and there is no swizzle.
     #[inline(always)]
     pub const fn new<T>(start: Shared<T>) -> Self {
-        Self { start: start.to_bits(), leading: 0, stride: 0, base_offset: 0, swizzle: Swizzle::None }
+        Self {
+            start: start.to_bits(),
+            leading: 0,
+            stride: 0,
+            base_offset: 0,
+            swizzle: Swizzle::None,
+        }
     }
 
     /// The leading dimension's byte offset, a multiple of 16.
     #[inline(always)]
     pub const fn leading(self, bytes: u32) -> Self {
-        Self { leading: bytes, ..self }
+        Self {
+            leading: bytes,
+            ..self
+        }
     }
 
     /// The stride dimension's byte offset, a multiple of 16: from one group of eight rows to the next.
     #[inline(always)]
     pub const fn stride(self, bytes: u32) -> Self {
-        Self { stride: bytes, ..self }
+        Self {
+            stride: bytes,
+            ..self
+        }
     }
 
     /// The swizzle.
@@ -68,7 +80,10 @@ impl MatrixDescriptor {
     /// For a matrix that does not start where the swizzle's pattern does: bits 7 to 9 of the pattern's start.
     #[inline(always)]
     pub const fn base_offset(self, offset: u32) -> Self {
-        Self { base_offset: offset & 7, ..self }
+        Self {
+            base_offset: offset & 7,
+            ..self
+        }
     }
 
     /// The operand for `wgmma`. Its fields count to 256 KiB, which is more shared memory than sm_90 has.
@@ -85,9 +100,18 @@ impl MatrixDescriptor {
     /// It panics, at compile time if it can, on a start or a leading offset from 512 KiB or a stride from 256 KiB.
     #[inline(always)]
     pub const fn tcgen05(self) -> u64 {
-        assert!(self.start % RANK < WIDE_FIELD, "a descriptor's start must be below 512 KiB");
-        assert!(self.leading < WIDE_FIELD, "a descriptor's leading offset must be below 512 KiB");
-        assert!(self.stride < NARROW_FIELD, "a descriptor's stride must be below 256 KiB");
+        assert!(
+            self.start % RANK < WIDE_FIELD,
+            "a descriptor's start must be below 512 KiB"
+        );
+        assert!(
+            self.leading < WIDE_FIELD,
+            "a descriptor's leading offset must be below 512 KiB"
+        );
+        assert!(
+            self.stride < NARROW_FIELD,
+            "a descriptor's stride must be below 256 KiB"
+        );
         self.encode(WIDE_FIELD) | 1 << 46
     }
 
@@ -144,7 +168,10 @@ impl InstructionDescriptor {
     /// It panics, at compile time if it can, on a size or a type that the descriptor cannot hold.
     #[inline(always)]
     pub const fn new(m: u32, n: u32, d: Element, a: Element, b: Element) -> Self {
-        assert!(matches!(m, 32 | 64 | 128 | 256) && matches!(n, 8..=256) && n.is_multiple_of(8), "no such shape");
+        assert!(
+            matches!(m, 32 | 64 | 128 | 256) && matches!(n, 8..=256) && n.is_multiple_of(8),
+            "no such shape"
+        );
         let d = match d {
             Element::F16 => 0,
             Element::F32 => 1,
@@ -195,5 +222,48 @@ impl InstructionDescriptor {
             Element::E2m1 => 5,
             Element::F32 | Element::S32 => panic!("an input is neither F32 nor S32"),
         }
+    }
+}
+
+/// The values are by the manual's table of fields: start from bit 0, leading offset from 16, stride
+/// from 32, and for `tcgen05` a 1 at 46.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(start: u32) -> MatrixDescriptor {
+        MatrixDescriptor::new(Shared::<u8>::from_bits(start))
+    }
+
+    #[test]
+    fn a_tcgen05_descriptor_holds_an_address_past_256_kib() {
+        let descriptor = at(0x4_0400).leading(0x5_0000).stride(1024);
+        assert_eq!(descriptor.tcgen05(), 0x0000_4040_5000_4040);
+    }
+
+    #[test]
+    fn the_rank_of_a_block_in_its_cluster_is_left_out() {
+        let descriptor = at(0x0100_0400).swizzle(Swizzle::Bytes128);
+        assert_eq!(descriptor.tcgen05(), 0x4000_4000_0000_0040);
+        let descriptor = at(0x0103_0400).leading(16).base_offset(2);
+        assert_eq!(descriptor.wgmma(), 0x0004_0000_0001_3040);
+    }
+
+    #[test]
+    #[should_panic = "start"]
+    fn a_start_that_does_not_fit_is_refused() {
+        at(512 << 10).tcgen05();
+    }
+
+    #[test]
+    #[should_panic = "leading"]
+    fn a_leading_offset_that_does_not_fit_is_refused() {
+        at(0).leading(512 << 10).tcgen05();
+    }
+
+    #[test]
+    #[should_panic = "stride"]
+    fn a_stride_that_does_not_fit_is_refused() {
+        at(0).stride(256 << 10).tcgen05();
     }
 }

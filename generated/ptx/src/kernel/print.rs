@@ -21,7 +21,10 @@ macro_rules! println {
 }
 
 pub fn print(arguments: fmt::Arguments<'_>) {
-    let mut line = Line { bytes: [0; 256], length: 0 };
+    let mut line = Line {
+        bytes: [0; 256],
+        length: 0,
+    };
     // A `Line` never fails, and what a failing value wrote is still worth seeing.
     let _ = line.write_fmt(arguments);
     line.flush();

@@ -129,7 +129,13 @@ impl<T: Copy> Shared<T> {
     /// # Safety
     ///
     /// The address must be aligned and hold a `T`, which no other thread is writing.
-    #[requires("cvta.shared.u64", "ld.shared.b8", "ld.shared.b16", "ld.shared.b32", "ld.shared.b64")]
+    #[requires(
+        "cvta.shared.u64",
+        "ld.shared.b8",
+        "ld.shared.b16",
+        "ld.shared.b32",
+        "ld.shared.b64"
+    )]
     #[inline(always)]
     pub unsafe fn read(self) -> T {
         use core::mem::transmute_copy;
@@ -150,7 +156,13 @@ impl<T: Copy> Shared<T> {
     /// # Safety
     ///
     /// The address must be aligned and have room for a `T`, which no other thread is using. `T` must have no padding.
-    #[requires("cvta.shared.u64", "st.shared.b8", "st.shared.b16", "st.shared.b32", "st.shared.b64")]
+    #[requires(
+        "cvta.shared.u64",
+        "st.shared.b8",
+        "st.shared.b16",
+        "st.shared.b32",
+        "st.shared.b64"
+    )]
     #[inline(always)]
     pub unsafe fn write(self, value: T) {
         use core::mem::transmute_copy;

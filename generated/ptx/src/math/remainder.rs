@@ -10,7 +10,11 @@ pub fn remainder_f32(dividend: f32, divisor: f32) -> f32 {
         return f32::NAN;
     }
     let (dividend_bits, divisor_bits) = (dividend.abs().to_bits(), divisor.abs().to_bits());
-    let bits = remainder_of_magnitudes(dividend_bits.into(), divisor_bits.into(), f32::MANTISSA_DIGITS);
+    let bits = remainder_of_magnitudes(
+        dividend_bits.into(),
+        divisor_bits.into(),
+        f32::MANTISSA_DIGITS,
+    );
     f32::from_bits(bits as u32).copysign(dividend)
 }
 
@@ -20,7 +24,11 @@ pub fn remainder_f64(dividend: f64, divisor: f64) -> f64 {
     if !dividend.is_finite() || divisor.is_nan() || divisor == 0.0 {
         return f64::NAN;
     }
-    let bits = remainder_of_magnitudes(dividend.abs().to_bits(), divisor.abs().to_bits(), f64::MANTISSA_DIGITS);
+    let bits = remainder_of_magnitudes(
+        dividend.abs().to_bits(),
+        divisor.abs().to_bits(),
+        f64::MANTISSA_DIGITS,
+    );
     f64::from_bits(bits).copysign(dividend)
 }
 

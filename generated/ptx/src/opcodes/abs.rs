@@ -3,89 +3,244 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the magnitude of a signed integer.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-abs)";
-
-    /// `abs.s16 d, a;`
-    #[body = 0, spelling = "abs.s16"]
-    pub fn abs_s16(a: i16) -> i16;
-    /// `abs.s32 d, a;`
-    #[body = 1, spelling = "abs.s32"]
-    pub fn abs_s32(a: i32) -> i32;
-    /// `abs.s64 d, a;`
-    #[body = 2, spelling = "abs.s64"]
-    pub fn abs_s64(a: i64) -> i64;
+macro_rules! manual_9_7_1_11 {
+    () => { "- Manual: [section 9.7.1.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-abs)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the magnitude of a float.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
-
-    /// `abs.f32 d, a;`
-    #[body = 3, spelling = "abs.f32"]
-    pub fn abs_f32(a: f32) -> f32;
+macro_rules! manual_9_7_3_9 {
+    () => { "- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)" };
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Gives the magnitude of a float.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
-
-    /// `abs.ftz.f32 d, a;`
-    #[body = 3, spelling = "abs.ftz.f32"]
-    pub fn abs_ftz_f32(a: f32) -> f32;
+macro_rules! manual_9_7_4_6 {
+    () => { "- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)" };
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Gives the magnitude of a float.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
-
-    /// `abs.f64 d, a;`
-    #[body = 4, spelling = "abs.f64"]
-    pub fn abs_f64(a: f64) -> f64;
+/// `abs.s16 d, a;`
+///
+/// Gives the magnitude of a signed integer.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_11!()]
+#[doc(alias = "abs.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn abs_s16(a: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("abs.s16 {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs8F82DB1E55;
-    about = "Gives the magnitude of a 16-bit float, or of both in a pair.\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)";
-
-    /// `abs.f16 d, a;`
-    #[body = 5, spelling = "abs.f16"]
-    pub fn abs_f16(a: F16) -> F16;
-    /// `abs.ftz.f16 d, a;`
-    #[body = 5, spelling = "abs.ftz.f16"]
-    pub fn abs_ftz_f16(a: F16) -> F16;
-    /// `abs.f16x2 d, a;`
-    #[body = 6, spelling = "abs.f16x2"]
-    pub fn abs_f16x2(a: F16x2) -> F16x2;
-    /// `abs.ftz.f16x2 d, a;`
-    #[body = 6, spelling = "abs.ftz.f16x2"]
-    pub fn abs_ftz_f16x2(a: F16x2) -> F16x2;
+/// `abs.s32 d, a;`
+///
+/// Gives the magnitude of a signed integer.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_11!()]
+#[doc(alias = "abs.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn abs_s32(a: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("abs.s32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Gives the magnitude of a 16-bit float, or of both in a pair.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)";
-
-    /// `abs.bf16 d, a;`
-    #[body = 7, spelling = "abs.bf16"]
-    pub fn abs_bf16(a: Bf16) -> Bf16;
-    /// `abs.bf16x2 d, a;`
-    #[body = 8, spelling = "abs.bf16x2"]
-    pub fn abs_bf16x2(a: Bf16x2) -> Bf16x2;
+/// `abs.s64 d, a;`
+///
+/// Gives the magnitude of a signed integer.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_11!()]
+#[doc(alias = "abs.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn abs_s64(a: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("abs.s64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack)); d }
-    1 => { let d: i32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    2 => { let d: i64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
-    3 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    4 => { let d: f64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
-    5 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack)); F16(d) }
-    6 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); F16x2(d) }
-    7 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack)); Bf16(d) }
-    8 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); Bf16x2(d) }
+/// `abs.f32 d, a;`
+///
+/// Gives the magnitude of a float.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_9!()]
+#[doc(alias = "abs.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn abs_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("abs.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `abs.ftz.f32 d, a;`
+///
+/// Gives the magnitude of a float.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_9!()]
+#[doc(alias = "abs.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn abs_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("abs.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `abs.f64 d, a;`
+///
+/// Gives the magnitude of a float.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_9!()]
+#[doc(alias = "abs.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn abs_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("abs.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `abs.f16 d, a;`
+///
+/// Gives the magnitude of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_53 and later from PTX 6.5
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_6!()]
+#[doc(alias = "abs.f16")]
+#[cfg_attr(lacks = "sm53_ptx65", unavailable(sm53_ptx65))]
+#[inline(always)]
+pub fn abs_f16(a: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("abs.f16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `abs.ftz.f16 d, a;`
+///
+/// Gives the magnitude of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_53 and later from PTX 6.5
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_6!()]
+#[doc(alias = "abs.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx65", unavailable(sm53_ptx65))]
+#[inline(always)]
+pub fn abs_ftz_f16(a: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("abs.ftz.f16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `abs.f16x2 d, a;`
+///
+/// Gives the magnitude of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_53 and later from PTX 6.5
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_6!()]
+#[doc(alias = "abs.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx65", unavailable(sm53_ptx65))]
+#[inline(always)]
+pub fn abs_f16x2(a: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("abs.f16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `abs.ftz.f16x2 d, a;`
+///
+/// Gives the magnitude of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_53 and later from PTX 6.5
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_6!()]
+#[doc(alias = "abs.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx65", unavailable(sm53_ptx65))]
+#[inline(always)]
+pub fn abs_ftz_f16x2(a: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("abs.ftz.f16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `abs.bf16 d, a;`
+///
+/// Gives the magnitude of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_6!()]
+#[doc(alias = "abs.bf16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn abs_bf16(a: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("abs.bf16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `abs.bf16x2 d, a;`
+///
+/// Gives the magnitude of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_6!()]
+#[doc(alias = "abs.bf16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn abs_bf16x2(a: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("abs.bf16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
 }

@@ -3,18 +3,33 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs5075FC2DEE;
-    about = "Gives the mask of the lanes that are running together with this one.\n\n- Floors: sm_30 and later from PTX 6.2\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-activemask)\n\n# Safety\n\n- Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.";
-
-    /// `activemask.b32 d;`
-    #[body = 0, spelling = "activemask.b32"]
-    pub unsafe fn activemask_b32() -> u32;
+macro_rules! manual_9_7_15_12 {
+    () => { "- Manual: [section 9.7.15.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-activemask)" };
 }
 
-bodies! {
-    0 => { let d: u32; converge(); asm!("/* collective $spelling */ $spelling {0};", out(reg32) d, options(nomem, nostack)); converge(); d }
+/// `activemask.b32 d;`
+///
+/// Gives the mask of the lanes that are running together with this one.
+///
+/// - Floors: sm_30 and later from PTX 6.2
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_12!()]
+///
+/// # Safety
+///
+/// - Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.
+#[doc(alias = "activemask.b32")]
+#[cfg_attr(lacks = "sm30_ptx62_convergent", unavailable(sm30_ptx62_convergent))]
+#[inline(always)]
+pub unsafe fn activemask_b32() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective activemask.b32 */ activemask.b32 {0};", out(reg32) d, options(nomem, nostack));
+        converge();
+        d
+    })
 }

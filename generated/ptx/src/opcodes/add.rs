@@ -3,616 +3,3129 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Adds two integers, or their packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
-
-    /// `add.s16 d, a, b;`
-    #[body = 0, spelling = "add.s16"]
-    pub fn add_s16(a: i16, b: i16) -> i16;
-    /// `add.s64 d, a, b;`
-    #[body = 1, spelling = "add.s64"]
-    pub fn add_s64(a: i64, b: i64) -> i64;
-    /// `add.u16 d, a, b;`
-    #[body = 2, spelling = "add.u16"]
-    pub fn add_u16(a: u16, b: u16) -> u16;
-    /// `add.u64 d, a, b;`
-    #[body = 3, spelling = "add.u64"]
-    pub fn add_u64(a: u64, b: u64) -> u64;
-    /// `add.s32 d, a, b;`
-    #[body = 5, spelling = "add.s32"]
-    pub fn add_s32(a: i32, b: i32) -> i32;
-    /// `add.sat.s32 d, a, b;`
-    #[body = 5, spelling = "add.sat.s32"]
-    pub fn add_sat_s32(a: i32, b: i32) -> i32;
-    /// `add.u32 d, a, b;`
-    #[body = 8, spelling = "add.u32"]
-    pub fn add_u32(a: u32, b: u32) -> u32;
+macro_rules! manual_9_7_1_1 {
+    () => { "- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)" };
 }
 
-functions! {
-    needs = Needs39A85E0813;
-    about = "Adds two integers, or their packed lanes.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
-
-    /// `add.s16x2 d, a, b;`
-    #[body = 4, spelling = "add.s16x2"]
-    pub fn add_s16x2(a: S16x2, b: S16x2) -> S16x2;
-    /// `add.u16x2 d, a, b;`
-    #[body = 7, spelling = "add.u16x2"]
-    pub fn add_u16x2(a: U16x2, b: U16x2) -> U16x2;
+macro_rules! manual_9_7_2_1 {
+    () => { "- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)" };
 }
 
-functions! {
-    needs = Needs2857D33EA1;
-    about = "Adds two integers, or their packed lanes.\n\n- Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
-
-    /// `add.s8x4 d, a, b;`
-    #[body = 6, spelling = "add.s8x4"]
-    pub fn add_s8x4(a: S8x4, b: S8x4) -> S8x4;
-    /// `add.sat.s16x2 d, a, b;`
-    #[body = 4, spelling = "add.sat.s16x2"]
-    pub fn add_sat_s16x2(a: S16x2, b: S16x2) -> S16x2;
-    /// `add.sat.s8x4 d, a, b;`
-    #[body = 6, spelling = "add.sat.s8x4"]
-    pub fn add_sat_s8x4(a: S8x4, b: S8x4) -> S8x4;
-    /// `add.sat.u16x2 d, a, b;`
-    #[body = 7, spelling = "add.sat.u16x2"]
-    pub fn add_sat_u16x2(a: U16x2, b: U16x2) -> U16x2;
-    /// `add.sat.u32 d, a, b;`
-    #[body = 8, spelling = "add.sat.u32"]
-    pub fn add_sat_u32(a: u32, b: u32) -> u32;
-    /// `add.sat.u8x4 d, a, b;`
-    #[body = 9, spelling = "add.sat.u8x4"]
-    pub fn add_sat_u8x4(a: U8x4, b: U8x4) -> U8x4;
-    /// `add.u8x4 d, a, b;`
-    #[body = 9, spelling = "add.u8x4"]
-    pub fn add_u8x4(a: U8x4, b: U8x4) -> U8x4;
+macro_rules! manual_9_7_3_3 {
+    () => { "- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)" };
 }
 
-functions! {
-    needs = Needs0F01977878;
-    about = "Adds two integers and sets the carry flag.\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)";
-
-    /// `add.cc.s32 d, a, b;`
-    #[body = 10, spelling = "add.cc.s32"]
-    pub fn add_cc_s32(a: i32, b: i32) -> (i32, bool);
-    /// `add.cc.u32 d, a, b;`
-    #[body = 12, spelling = "add.cc.u32"]
-    pub fn add_cc_u32(a: u32, b: u32) -> (u32, bool);
+macro_rules! manual_9_7_4_1 {
+    () => { "- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)" };
 }
 
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Adds two integers and sets the carry flag.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)";
-
-    /// `add.cc.s64 d, a, b;`
-    #[body = 11, spelling = "add.cc.s64"]
-    pub fn add_cc_s64(a: i64, b: i64) -> (i64, bool);
-    /// `add.cc.u64 d, a, b;`
-    #[body = 13, spelling = "add.cc.u64"]
-    pub fn add_cc_u64(a: u64, b: u64) -> (u64, bool);
+macro_rules! manual_9_7_5_1 {
+    () => { "- Manual: [section 9.7.5.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-add)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
-
-    /// `add.f32 d, a, b;`
-    #[body = 14, spelling = "add.f32"]
-    pub fn add_f32(a: f32, b: f32) -> f32;
-    /// `add.rn.f32 d, a, b;`
-    #[body = 14, spelling = "add.rn.f32"]
-    pub fn add_rn_f32(a: f32, b: f32) -> f32;
-    /// `add.rn.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.rn.sat.f32"]
-    pub fn add_rn_sat_f32(a: f32, b: f32) -> f32;
-    /// `add.rz.f32 d, a, b;`
-    #[body = 14, spelling = "add.rz.f32"]
-    pub fn add_rz_f32(a: f32, b: f32) -> f32;
-    /// `add.rz.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.rz.sat.f32"]
-    pub fn add_rz_sat_f32(a: f32, b: f32) -> f32;
-    /// `add.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.sat.f32"]
-    pub fn add_sat_f32(a: f32, b: f32) -> f32;
+macro_rules! manual_9_7_6_1 {
+    () => { "- Manual: [section 9.7.6.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-add)" };
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
-
-    /// `add.ftz.f32 d, a, b;`
-    #[body = 14, spelling = "add.ftz.f32"]
-    pub fn add_ftz_f32(a: f32, b: f32) -> f32;
-    /// `add.ftz.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.ftz.sat.f32"]
-    pub fn add_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `add.rn.ftz.f32 d, a, b;`
-    #[body = 14, spelling = "add.rn.ftz.f32"]
-    pub fn add_rn_ftz_f32(a: f32, b: f32) -> f32;
-    /// `add.rn.ftz.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.rn.ftz.sat.f32"]
-    pub fn add_rn_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `add.rz.ftz.f32 d, a, b;`
-    #[body = 14, spelling = "add.rz.ftz.f32"]
-    pub fn add_rz_ftz_f32(a: f32, b: f32) -> f32;
-    /// `add.rz.ftz.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.rz.ftz.sat.f32"]
-    pub fn add_rz_ftz_sat_f32(a: f32, b: f32) -> f32;
+/// `add.s16 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_s16(a: i16, b: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("add.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
-
-    /// `add.rm.f32 d, a, b;`
-    #[body = 14, spelling = "add.rm.f32"]
-    pub fn add_rm_f32(a: f32, b: f32) -> f32;
-    /// `add.rm.ftz.f32 d, a, b;`
-    #[body = 14, spelling = "add.rm.ftz.f32"]
-    pub fn add_rm_ftz_f32(a: f32, b: f32) -> f32;
-    /// `add.rm.ftz.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.rm.ftz.sat.f32"]
-    pub fn add_rm_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `add.rm.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.rm.sat.f32"]
-    pub fn add_rm_sat_f32(a: f32, b: f32) -> f32;
-    /// `add.rp.f32 d, a, b;`
-    #[body = 14, spelling = "add.rp.f32"]
-    pub fn add_rp_f32(a: f32, b: f32) -> f32;
-    /// `add.rp.ftz.f32 d, a, b;`
-    #[body = 14, spelling = "add.rp.ftz.f32"]
-    pub fn add_rp_ftz_f32(a: f32, b: f32) -> f32;
-    /// `add.rp.ftz.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.rp.ftz.sat.f32"]
-    pub fn add_rp_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `add.rp.sat.f32 d, a, b;`
-    #[body = 14, spelling = "add.rp.sat.f32"]
-    pub fn add_rp_sat_f32(a: f32, b: f32) -> f32;
+/// `add.s64 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_s64(a: i64, b: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("add.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
-
-    /// `add.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.f32x2"]
-    pub fn add_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.ftz.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.ftz.f32x2"]
-    pub fn add_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.rm.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.rm.f32x2"]
-    pub fn add_rm_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.rm.ftz.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.rm.ftz.f32x2"]
-    pub fn add_rm_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.rn.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.rn.f32x2"]
-    pub fn add_rn_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.rn.ftz.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.rn.ftz.f32x2"]
-    pub fn add_rn_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.rp.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.rp.f32x2"]
-    pub fn add_rp_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.rp.ftz.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.rp.ftz.f32x2"]
-    pub fn add_rp_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.rz.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.rz.f32x2"]
-    pub fn add_rz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `add.rz.ftz.f32x2 d, a, b;`
-    #[body = 15, spelling = "add.rz.ftz.f32x2"]
-    pub fn add_rz_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
+/// `add.u16 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_u16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
-
-    /// `add.f64 d, a, b;`
-    #[body = 16, spelling = "add.f64"]
-    pub fn add_f64(a: f64, b: f64) -> f64;
-    /// `add.rm.f64 d, a, b;`
-    #[body = 16, spelling = "add.rm.f64"]
-    pub fn add_rm_f64(a: f64, b: f64) -> f64;
-    /// `add.rn.f64 d, a, b;`
-    #[body = 16, spelling = "add.rn.f64"]
-    pub fn add_rn_f64(a: f64, b: f64) -> f64;
-    /// `add.rp.f64 d, a, b;`
-    #[body = 16, spelling = "add.rp.f64"]
-    pub fn add_rp_f64(a: f64, b: f64) -> f64;
-    /// `add.rz.f64 d, a, b;`
-    #[body = 16, spelling = "add.rz.f64"]
-    pub fn add_rz_f64(a: f64, b: f64) -> f64;
+/// `add.u64 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_u64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4798B51936;
-    about = "Adds two 16-bit floats, or two pairs of them.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)";
-
-    /// `add.f16 d, a, b;`
-    #[body = 17, spelling = "add.f16"]
-    pub fn add_f16(a: F16, b: F16) -> F16;
-    /// `add.ftz.f16 d, a, b;`
-    #[body = 17, spelling = "add.ftz.f16"]
-    pub fn add_ftz_f16(a: F16, b: F16) -> F16;
-    /// `add.ftz.sat.f16 d, a, b;`
-    #[body = 17, spelling = "add.ftz.sat.f16"]
-    pub fn add_ftz_sat_f16(a: F16, b: F16) -> F16;
-    /// `add.rn.f16 d, a, b;`
-    #[body = 17, spelling = "add.rn.f16"]
-    pub fn add_rn_f16(a: F16, b: F16) -> F16;
-    /// `add.rn.ftz.f16 d, a, b;`
-    #[body = 17, spelling = "add.rn.ftz.f16"]
-    pub fn add_rn_ftz_f16(a: F16, b: F16) -> F16;
-    /// `add.rn.ftz.sat.f16 d, a, b;`
-    #[body = 17, spelling = "add.rn.ftz.sat.f16"]
-    pub fn add_rn_ftz_sat_f16(a: F16, b: F16) -> F16;
-    /// `add.rn.sat.f16 d, a, b;`
-    #[body = 17, spelling = "add.rn.sat.f16"]
-    pub fn add_rn_sat_f16(a: F16, b: F16) -> F16;
-    /// `add.sat.f16 d, a, b;`
-    #[body = 17, spelling = "add.sat.f16"]
-    pub fn add_sat_f16(a: F16, b: F16) -> F16;
-    /// `add.f16x2 d, a, b;`
-    #[body = 18, spelling = "add.f16x2"]
-    pub fn add_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `add.ftz.f16x2 d, a, b;`
-    #[body = 18, spelling = "add.ftz.f16x2"]
-    pub fn add_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `add.ftz.sat.f16x2 d, a, b;`
-    #[body = 18, spelling = "add.ftz.sat.f16x2"]
-    pub fn add_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `add.rn.f16x2 d, a, b;`
-    #[body = 18, spelling = "add.rn.f16x2"]
-    pub fn add_rn_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `add.rn.ftz.f16x2 d, a, b;`
-    #[body = 18, spelling = "add.rn.ftz.f16x2"]
-    pub fn add_rn_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `add.rn.ftz.sat.f16x2 d, a, b;`
-    #[body = 18, spelling = "add.rn.ftz.sat.f16x2"]
-    pub fn add_rn_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `add.rn.sat.f16x2 d, a, b;`
-    #[body = 18, spelling = "add.rn.sat.f16x2"]
-    pub fn add_rn_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `add.sat.f16x2 d, a, b;`
-    #[body = 18, spelling = "add.sat.f16x2"]
-    pub fn add_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
+/// `add.s16x2 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.s16x2")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn add_s16x2(a: S16x2, b: S16x2) -> S16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.s16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S16x2(d)
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Adds two 16-bit floats, or two pairs of them.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)";
-
-    /// `add.bf16 d, a, b;`
-    #[body = 19, spelling = "add.bf16"]
-    pub fn add_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `add.rn.bf16 d, a, b;`
-    #[body = 19, spelling = "add.rn.bf16"]
-    pub fn add_rn_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `add.bf16x2 d, a, b;`
-    #[body = 20, spelling = "add.bf16x2"]
-    pub fn add_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
-    /// `add.rn.bf16x2 d, a, b;`
-    #[body = 20, spelling = "add.rn.bf16x2"]
-    pub fn add_rn_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
+/// `add.s32 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("add.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.5.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-add)";
-
-    /// `add.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.f32.bf16"]
-    pub fn add_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.f32.f16"]
-    pub fn add_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.rm.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.rm.f32.bf16"]
-    pub fn add_rm_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.rm.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.rm.f32.f16"]
-    pub fn add_rm_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.rm.sat.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.rm.sat.f32.bf16"]
-    pub fn add_rm_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.rm.sat.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.rm.sat.f32.f16"]
-    pub fn add_rm_sat_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.rn.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.rn.f32.bf16"]
-    pub fn add_rn_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.rn.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.rn.f32.f16"]
-    pub fn add_rn_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.rn.sat.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.rn.sat.f32.bf16"]
-    pub fn add_rn_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.rn.sat.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.rn.sat.f32.f16"]
-    pub fn add_rn_sat_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.rp.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.rp.f32.bf16"]
-    pub fn add_rp_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.rp.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.rp.f32.f16"]
-    pub fn add_rp_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.rp.sat.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.rp.sat.f32.bf16"]
-    pub fn add_rp_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.rp.sat.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.rp.sat.f32.f16"]
-    pub fn add_rp_sat_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.rz.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.rz.f32.bf16"]
-    pub fn add_rz_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.rz.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.rz.f32.f16"]
-    pub fn add_rz_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.rz.sat.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.rz.sat.f32.bf16"]
-    pub fn add_rz_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.rz.sat.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.rz.sat.f32.f16"]
-    pub fn add_rz_sat_f32_f16(a: F16, c: f32) -> f32;
-    /// `add.sat.f32.bf16 d, a, c;`
-    #[body = 21, spelling = "add.sat.f32.bf16"]
-    pub fn add_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `add.sat.f32.f16 d, a, c;`
-    #[body = 21, spelling = "add.sat.f32.f16"]
-    pub fn add_sat_f32_f16(a: F16, c: f32) -> f32;
+/// `add.s8x4 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn add_s8x4(a: S8x4, b: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.s8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.5.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-add)";
-
-    /// `add.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.f32x2.bf16x2.f32x2"]
-    pub fn add_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `add.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.f32x2.f16x2.f32x2"]
-    pub fn add_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `add.rm.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.rm.f32x2.bf16x2.f32x2"]
-    pub fn add_rm_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `add.rm.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.rm.f32x2.f16x2.f32x2"]
-    pub fn add_rm_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `add.rn.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.rn.f32x2.bf16x2.f32x2"]
-    pub fn add_rn_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `add.rn.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.rn.f32x2.f16x2.f32x2"]
-    pub fn add_rn_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `add.rp.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.rp.f32x2.bf16x2.f32x2"]
-    pub fn add_rp_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `add.rp.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.rp.f32x2.f16x2.f32x2"]
-    pub fn add_rp_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `add.rz.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.rz.f32x2.bf16x2.f32x2"]
-    pub fn add_rz_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `add.rz.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "add.rz.f32x2.f16x2.f32x2"]
-    pub fn add_rz_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `add.rz.ftz.f16x2.f32x2.f32x2 d, a, c;`
-    #[body = 23, spelling = "add.rz.ftz.f16x2.f32x2.f32x2"]
-    pub fn add_rz_ftz_f16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> F16x2;
-    /// `add.rz.bf16x2.f32x2.f32x2 d, a, c;`
-    #[body = 24, spelling = "add.rz.bf16x2.f32x2.f32x2"]
-    pub fn add_rz_bf16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> Bf16x2;
+/// `add.sat.s16x2 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.sat.s16x2")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn add_sat_s16x2(a: S16x2, b: S16x2) -> S16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.sat.s16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S16x2(d)
+    })
 }
 
-functions! {
-    needs = Needs956A0F8DC7;
-    about = "Adds four small floats to four 8-bit floats, lane by lane.\n\n- Floors: sm_100a, sm_103a from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.6.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-add)";
-
-    /// `add.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "add.e4m3x4.e2m1p4x4"]
-    pub fn add_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `add.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "add.e4m3x4.e2m1x4"]
-    pub fn add_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `add.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "add.e4m3x4.e2m3x4"]
-    pub fn add_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `add.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "add.e4m3x4.e3m2x4"]
-    pub fn add_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `add.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "add.e4m3x4.e4m3x4"]
-    pub fn add_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `add.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "add.e4m3x4.e5m2x4"]
-    pub fn add_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `add.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "add.e4m3x4.ue8m0x4"]
-    pub fn add_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `add.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 27, spelling = "add.e5m2x4.e2m1p4x4"]
-    pub fn add_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `add.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 28, spelling = "add.e5m2x4.e2m1x4"]
-    pub fn add_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `add.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 27, spelling = "add.e5m2x4.e2m3x4"]
-    pub fn add_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `add.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 27, spelling = "add.e5m2x4.e3m2x4"]
-    pub fn add_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `add.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 27, spelling = "add.e5m2x4.e4m3x4"]
-    pub fn add_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `add.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 27, spelling = "add.e5m2x4.e5m2x4"]
-    pub fn add_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `add.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 27, spelling = "add.e5m2x4.ue8m0x4"]
-    pub fn add_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.e4m3x4.e2m1p4x4"]
-    pub fn add_rn_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "add.rn.e4m3x4.e2m1x4"]
-    pub fn add_rn_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.e4m3x4.e2m3x4"]
-    pub fn add_rn_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.e4m3x4.e3m2x4"]
-    pub fn add_rn_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.e4m3x4.e4m3x4"]
-    pub fn add_rn_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.e4m3x4.e5m2x4"]
-    pub fn add_rn_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.e4m3x4.ue8m0x4"]
-    pub fn add_rn_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.e5m2x4.e2m1p4x4"]
-    pub fn add_rn_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 28, spelling = "add.rn.e5m2x4.e2m1x4"]
-    pub fn add_rn_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.e5m2x4.e2m3x4"]
-    pub fn add_rn_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.e5m2x4.e3m2x4"]
-    pub fn add_rn_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.e5m2x4.e4m3x4"]
-    pub fn add_rn_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.e5m2x4.e5m2x4"]
-    pub fn add_rn_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.e5m2x4.ue8m0x4"]
-    pub fn add_rn_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.satfinite.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.satfinite.e4m3x4.e2m1p4x4"]
-    pub fn add_rn_satfinite_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.satfinite.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "add.rn.satfinite.e4m3x4.e2m1x4"]
-    pub fn add_rn_satfinite_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.satfinite.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.satfinite.e4m3x4.e2m3x4"]
-    pub fn add_rn_satfinite_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.satfinite.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.satfinite.e4m3x4.e3m2x4"]
-    pub fn add_rn_satfinite_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.satfinite.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.satfinite.e4m3x4.e4m3x4"]
-    pub fn add_rn_satfinite_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.satfinite.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.satfinite.e4m3x4.e5m2x4"]
-    pub fn add_rn_satfinite_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.satfinite.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "add.rn.satfinite.e4m3x4.ue8m0x4"]
-    pub fn add_rn_satfinite_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `add.rn.satfinite.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.satfinite.e5m2x4.e2m1p4x4"]
-    pub fn add_rn_satfinite_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.satfinite.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 28, spelling = "add.rn.satfinite.e5m2x4.e2m1x4"]
-    pub fn add_rn_satfinite_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.satfinite.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.satfinite.e5m2x4.e2m3x4"]
-    pub fn add_rn_satfinite_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.satfinite.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.satfinite.e5m2x4.e3m2x4"]
-    pub fn add_rn_satfinite_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.satfinite.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.satfinite.e5m2x4.e4m3x4"]
-    pub fn add_rn_satfinite_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.satfinite.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.satfinite.e5m2x4.e5m2x4"]
-    pub fn add_rn_satfinite_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `add.rn.satfinite.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 27, spelling = "add.rn.satfinite.e5m2x4.ue8m0x4"]
-    pub fn add_rn_satfinite_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `add.satfinite.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "add.satfinite.e4m3x4.e2m1p4x4"]
-    pub fn add_satfinite_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `add.satfinite.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "add.satfinite.e4m3x4.e2m1x4"]
-    pub fn add_satfinite_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `add.satfinite.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "add.satfinite.e4m3x4.e2m3x4"]
-    pub fn add_satfinite_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `add.satfinite.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "add.satfinite.e4m3x4.e3m2x4"]
-    pub fn add_satfinite_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `add.satfinite.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "add.satfinite.e4m3x4.e4m3x4"]
-    pub fn add_satfinite_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `add.satfinite.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "add.satfinite.e4m3x4.e5m2x4"]
-    pub fn add_satfinite_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `add.satfinite.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "add.satfinite.e4m3x4.ue8m0x4"]
-    pub fn add_satfinite_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `add.satfinite.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 27, spelling = "add.satfinite.e5m2x4.e2m1p4x4"]
-    pub fn add_satfinite_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `add.satfinite.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 28, spelling = "add.satfinite.e5m2x4.e2m1x4"]
-    pub fn add_satfinite_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `add.satfinite.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 27, spelling = "add.satfinite.e5m2x4.e2m3x4"]
-    pub fn add_satfinite_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `add.satfinite.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 27, spelling = "add.satfinite.e5m2x4.e3m2x4"]
-    pub fn add_satfinite_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `add.satfinite.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 27, spelling = "add.satfinite.e5m2x4.e4m3x4"]
-    pub fn add_satfinite_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `add.satfinite.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 27, spelling = "add.satfinite.e5m2x4.e5m2x4"]
-    pub fn add_satfinite_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `add.satfinite.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 27, spelling = "add.satfinite.e5m2x4.ue8m0x4"]
-    pub fn add_satfinite_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
+/// `add.sat.s32 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.sat.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_sat_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("add.sat.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); S16x2(d) }
-    5 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    6 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); S8x4(d) }
-    7 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); U16x2(d) }
-    8 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    9 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); U8x4(d) }
-    10 => { let d: i32; let carry_out: u32; asm!("$spelling {0}, {1}, {2}; addc.u32 {3}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    11 => { let d: i64; let carry_out: u32; asm!("$spelling {0}, {1}, {2}; addc.u32 {3}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    12 => { let d: u32; let carry_out: u32; asm!("$spelling {0}, {1}, {2}; addc.u32 {3}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    13 => { let d: u64; let carry_out: u32; asm!("$spelling {0}, {1}, {2}; addc.u32 {3}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    14 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    15 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack)); F32x2(d) }
-    16 => { let d: f64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    17 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); F16(d) }
-    18 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); F16x2(d) }
-    19 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); Bf16(d) }
-    20 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    21 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack)); d }
-    22 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack)); F32x2(d) }
-    23 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack)); F16x2(d) }
-    24 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    25 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    26 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    27 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
-    28 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
+/// `add.sat.s8x4 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.sat.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn add_sat_s8x4(a: S8x4, b: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.sat.s8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
+}
+
+/// `add.sat.u16x2 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.sat.u16x2")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn add_sat_u16x2(a: U16x2, b: U16x2) -> U16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.sat.u16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U16x2(d)
+    })
+}
+
+/// `add.sat.u32 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.sat.u32")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn add_sat_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.sat.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.sat.u8x4 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.sat.u8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn add_sat_u8x4(a: U8x4, b: U8x4) -> U8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.sat.u8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U8x4(d)
+    })
+}
+
+/// `add.u16x2 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.u16x2")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn add_u16x2(a: U16x2, b: U16x2) -> U16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.u16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U16x2(d)
+    })
+}
+
+/// `add.u32 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.u8x4 d, a, b;`
+///
+/// Adds two integers, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_1!()]
+#[doc(alias = "add.u8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn add_u8x4(a: U8x4, b: U8x4) -> U8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.u8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U8x4(d)
+    })
+}
+
+/// `add.cc.s32 d, a, b;`
+///
+/// Adds two integers and sets the carry flag.
+///
+/// - Floors: sm_10 and later from PTX 1.2
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_1!()]
+#[doc(alias = "add.cc.s32")]
+#[cfg_attr(lacks = "sm10_ptx12", unavailable(sm10_ptx12))]
+#[inline(always)]
+pub fn add_cc_s32(a: i32, b: i32) -> (i32, bool) {
+    device!(unsafe {
+        let d: i32;
+        let carry_out: u32;
+        asm!("add.cc.s32 {0}, {1}, {2}; addc.u32 {3}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `add.cc.s64 d, a, b;`
+///
+/// Adds two integers and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_1!()]
+#[doc(alias = "add.cc.s64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn add_cc_s64(a: i64, b: i64) -> (i64, bool) {
+    device!(unsafe {
+        let d: i64;
+        let carry_out: u32;
+        asm!("add.cc.s64 {0}, {1}, {2}; addc.u32 {3}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `add.cc.u32 d, a, b;`
+///
+/// Adds two integers and sets the carry flag.
+///
+/// - Floors: sm_10 and later from PTX 1.2
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_1!()]
+#[doc(alias = "add.cc.u32")]
+#[cfg_attr(lacks = "sm10_ptx12", unavailable(sm10_ptx12))]
+#[inline(always)]
+pub fn add_cc_u32(a: u32, b: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let carry_out: u32;
+        asm!("add.cc.u32 {0}, {1}, {2}; addc.u32 {3}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `add.cc.u64 d, a, b;`
+///
+/// Adds two integers and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_1!()]
+#[doc(alias = "add.cc.u64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn add_cc_u64(a: u64, b: u64) -> (u64, bool) {
+    device!(unsafe {
+        let d: u64;
+        let carry_out: u32;
+        asm!("add.cc.u64 {0}, {1}, {2}; addc.u32 {3}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `add.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.ftz.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn add_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.ftz.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn add_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rm.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn add_rm_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rm.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.ftz.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rm.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn add_rm_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rm.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.ftz.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rm.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn add_rm_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rm.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rm.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn add_rm_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rm.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rn.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_rn_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rn.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.ftz.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rn.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn add_rn_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rn.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.ftz.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rn.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn add_rn_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rn.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rn.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_rn_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rn.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rp.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn add_rp_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rp.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.ftz.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rp.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn add_rp_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rp.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.ftz.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rp.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn add_rp_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rp.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rp.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn add_rp_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rp.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rz.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_rz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.ftz.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rz.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn add_rz_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rz.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.ftz.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rz.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn add_rz_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rz.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_rz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.sat.f32 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn add_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.ftz.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rm.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rm.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rm_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rm.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rm.ftz.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rm.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rm_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rm.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rn.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rn.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rn_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rn.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rn.ftz.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rn.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rn_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rn.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rp.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rp.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rp_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rp.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rp.ftz.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rp.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rp_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rp.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rz.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rz.ftz.f32x2 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rz.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rz_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rz.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.f64 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn add_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("add.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.f64 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rm.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn add_rm_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("add.rm.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.f64 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rn.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn add_rn_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("add.rn.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.f64 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rp.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn add_rp_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("add.rp.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.f64 d, a, b;`
+///
+/// Adds two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_3!()]
+#[doc(alias = "add.rz.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn add_rz_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("add.rz.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.f16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `add.ftz.f16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_ftz_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.ftz.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `add.ftz.sat.f16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.ftz.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_ftz_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.ftz.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `add.rn.f16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_rn_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.rn.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `add.rn.ftz.f16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_rn_ftz_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.rn.ftz.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `add.rn.ftz.sat.f16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.ftz.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_rn_ftz_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.rn.ftz.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `add.rn.sat.f16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_rn_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.rn.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `add.sat.f16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `add.f16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.ftz.f16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.ftz.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.ftz.sat.f16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.ftz.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.ftz.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.rn.f16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_rn_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.rn.ftz.f16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_rn_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.ftz.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.rn.ftz.sat.f16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.ftz.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_rn_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.ftz.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.rn.sat.f16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_rn_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.sat.f16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn add_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.bf16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn add_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `add.rn.bf16 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn add_rn_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("add.rn.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `add.bf16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn add_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `add.rn.bf16x2 d, a, b;`
+///
+/// Adds two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_1!()]
+#[doc(alias = "add.rn.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn add_rn_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `add.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rm.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rm_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rm.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rm.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rm_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rm.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.sat.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rm.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rm_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rm.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rm.sat.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rm.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rm_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rm.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rn.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rn_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rn.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rn.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rn_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rn.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.sat.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rn.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rn_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rn.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rn.sat.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rn.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rn_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rn.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rp.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rp_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rp.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rp.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rp_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rp.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.sat.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rp.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rp_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rp.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rp.sat.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rp.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rp_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rp.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rz.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rz_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rz.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rz.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rz_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rz.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.sat.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rz.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rz_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rz.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.rz.sat.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rz.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_rz_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.rz.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.sat.f32.bf16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.sat.f32.f16 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn add_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("add.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `add.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rm.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rm.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rm_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rm.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rm.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rm.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rm_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rm.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rn.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rn.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rn_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rn.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rn.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rn.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rn_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rn.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rp.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rp.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rp_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rp.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rp.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rp.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rp_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rp.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rz.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rz.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rz_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rz.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rz.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rz.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rz_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("add.rz.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `add.rz.ftz.f16x2.f32x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rz.ftz.f16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rz_ftz_f16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rz.ftz.f16x2.f32x2.f32x2 {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `add.rz.bf16x2.f32x2.f32x2 d, a, c;`
+///
+/// Adds floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_1!()]
+#[doc(alias = "add.rz.bf16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn add_rz_bf16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rz.bf16x2.f32x2.f32x2 {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `add.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.rn.satfinite.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.rn.satfinite.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_rn_satfinite_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.rn.satfinite.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.satfinite.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.satfinite.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.satfinite.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.satfinite.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.satfinite.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.satfinite.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.satfinite.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `add.satfinite.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.satfinite.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.satfinite.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.satfinite.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.satfinite.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.satfinite.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `add.satfinite.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Adds four small floats to four 8-bit floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_1!()]
+#[doc(alias = "add.satfinite.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn add_satfinite_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("add.satfinite.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
 }

@@ -3,64 +3,164 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs0F01977878;
-    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
-
-    /// `addc.cc.s32 d, a, b;`
-    #[body = 0, spelling = "addc.cc.s32"]
-    pub fn addc_cc_s32(a: i32, b: i32, carry: bool) -> (i32, bool);
-    /// `addc.cc.u32 d, a, b;`
-    #[body = 2, spelling = "addc.cc.u32"]
-    pub fn addc_cc_u32(a: u32, b: u32, carry: bool) -> (u32, bool);
+macro_rules! manual_9_7_2_2 {
+    () => { "- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)" };
 }
 
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
-
-    /// `addc.cc.s64 d, a, b;`
-    #[body = 1, spelling = "addc.cc.s64"]
-    pub fn addc_cc_s64(a: i64, b: i64, carry: bool) -> (i64, bool);
-    /// `addc.cc.u64 d, a, b;`
-    #[body = 3, spelling = "addc.cc.u64"]
-    pub fn addc_cc_u64(a: u64, b: u64, carry: bool) -> (u64, bool);
+/// `addc.cc.s32 d, a, b;`
+///
+/// Adds two integers and the carry flag, and can set the flag anew.
+///
+/// - Floors: sm_10 and later from PTX 1.2
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_2!()]
+#[doc(alias = "addc.cc.s32")]
+#[cfg_attr(lacks = "sm10_ptx12", unavailable(sm10_ptx12))]
+#[inline(always)]
+pub fn addc_cc_s32(a: i32, b: i32, carry: bool) -> (i32, bool) {
+    device!(unsafe {
+        let d: i32;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; addc.cc.s32 {0}, {1}, {2}; addc.u32 {4}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-functions! {
-    needs = Needs0F01977878;
-    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
-
-    /// `addc.s32 d, a, b;`
-    #[body = 4, spelling = "addc.s32"]
-    pub fn addc_s32(a: i32, b: i32, carry: bool) -> i32;
-    /// `addc.u32 d, a, b;`
-    #[body = 6, spelling = "addc.u32"]
-    pub fn addc_u32(a: u32, b: u32, carry: bool) -> u32;
+/// `addc.cc.s64 d, a, b;`
+///
+/// Adds two integers and the carry flag, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_2!()]
+#[doc(alias = "addc.cc.s64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn addc_cc_s64(a: i64, b: i64, carry: bool) -> (i64, bool) {
+    device!(unsafe {
+        let d: i64;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; addc.cc.s64 {0}, {1}, {2}; addc.u32 {4}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
-
-    /// `addc.s64 d, a, b;`
-    #[body = 5, spelling = "addc.s64"]
-    pub fn addc_s64(a: i64, b: i64, carry: bool) -> i64;
-    /// `addc.u64 d, a, b;`
-    #[body = 7, spelling = "addc.u64"]
-    pub fn addc_u64(a: u64, b: u64, carry: bool) -> u64;
+/// `addc.cc.u32 d, a, b;`
+///
+/// Adds two integers and the carry flag, and can set the flag anew.
+///
+/// - Floors: sm_10 and later from PTX 1.2
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_2!()]
+#[doc(alias = "addc.cc.u32")]
+#[cfg_attr(lacks = "sm10_ptx12", unavailable(sm10_ptx12))]
+#[inline(always)]
+pub fn addc_cc_u32(a: u32, b: u32, carry: bool) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; addc.cc.u32 {0}, {1}, {2}; addc.u32 {4}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-bodies! {
-    0 => { let d: i32; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; $spelling {0}, {1}, {2}; addc.u32 {4}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    1 => { let d: i64; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; $spelling {0}, {1}, {2}; addc.u32 {4}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    2 => { let d: u32; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; $spelling {0}, {1}, {2}; addc.u32 {4}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    3 => { let d: u64; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; $spelling {0}, {1}, {2}; addc.u32 {4}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    4 => { let d: i32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; $spelling {0}, {1}, {2}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    5 => { let d: i64; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; $spelling {0}, {1}, {2}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    6 => { let d: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; $spelling {0}, {1}, {2}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    7 => { let d: u64; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; $spelling {0}, {1}, {2}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
+/// `addc.cc.u64 d, a, b;`
+///
+/// Adds two integers and the carry flag, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_2!()]
+#[doc(alias = "addc.cc.u64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn addc_cc_u64(a: u64, b: u64, carry: bool) -> (u64, bool) {
+    device!(unsafe {
+        let d: u64;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; addc.cc.u64 {0}, {1}, {2}; addc.u32 {4}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `addc.s32 d, a, b;`
+///
+/// Adds two integers and the carry flag, and can set the flag anew.
+///
+/// - Floors: sm_10 and later from PTX 1.2
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_2!()]
+#[doc(alias = "addc.s32")]
+#[cfg_attr(lacks = "sm10_ptx12", unavailable(sm10_ptx12))]
+#[inline(always)]
+pub fn addc_s32(a: i32, b: i32, carry: bool) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; addc.s32 {0}, {1}, {2}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `addc.s64 d, a, b;`
+///
+/// Adds two integers and the carry flag, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_2!()]
+#[doc(alias = "addc.s64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn addc_s64(a: i64, b: i64, carry: bool) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; addc.s64 {0}, {1}, {2}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `addc.u32 d, a, b;`
+///
+/// Adds two integers and the carry flag, and can set the flag anew.
+///
+/// - Floors: sm_10 and later from PTX 1.2
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_2!()]
+#[doc(alias = "addc.u32")]
+#[cfg_attr(lacks = "sm10_ptx12", unavailable(sm10_ptx12))]
+#[inline(always)]
+pub fn addc_u32(a: u32, b: u32, carry: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; addc.u32 {0}, {1}, {2}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `addc.u64 d, a, b;`
+///
+/// Adds two integers and the carry flag, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_2!()]
+#[doc(alias = "addc.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn addc_u64(a: u64, b: u64, carry: bool) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {3}, 0xffffffff; addc.u64 {0}, {1}, {2}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,30 +3,84 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Keeps the bits that are set in both values, or ANDs two predicates.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-and)";
-
-    /// `and.b16 d, a, b;`
-    #[body = 0, spelling = "and.b16"]
-    pub fn and_b16(a: u16, b: u16) -> u16;
-    /// `and.b32 d, a, b;`
-    #[body = 1, spelling = "and.b32"]
-    pub fn and_b32(a: u32, b: u32) -> u32;
-    /// `and.b64 d, a, b;`
-    #[body = 2, spelling = "and.b64"]
-    pub fn and_b64(a: u64, b: u64) -> u64;
-    /// `and.pred d, a, b;`
-    #[body = 3, spelling = "and.pred"]
-    pub fn and_pred(a: bool, b: bool) -> bool;
+macro_rules! manual_9_7_9_1 {
+    () => { "- Manual: [section 9.7.9.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-and)" };
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; .reg .pred ptx_2; setp.ne.u32 ptx_2, {2}, 0; $spelling ptx_0, ptx_1, ptx_2; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) b as u32, options(pure, nomem, nostack)); d != 0 }
+/// `and.b16 d, a, b;`
+///
+/// Keeps the bits that are set in both values, or ANDs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_1!()]
+#[doc(alias = "and.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn and_b16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("and.b16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `and.b32 d, a, b;`
+///
+/// Keeps the bits that are set in both values, or ANDs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_1!()]
+#[doc(alias = "and.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn and_b32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("and.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `and.b64 d, a, b;`
+///
+/// Keeps the bits that are set in both values, or ANDs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_1!()]
+#[doc(alias = "and.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn and_b64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("and.b64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `and.pred d, a, b;`
+///
+/// Keeps the bits that are set in both values, or ANDs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_1!()]
+#[doc(alias = "and.pred")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn and_pred(a: bool, b: bool) -> bool {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; .reg .pred ptx_2; setp.ne.u32 ptx_2, {2}, 0; and.pred ptx_0, ptx_1, ptx_2; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) b as u32, options(pure, nomem, nostack));
+        d != 0
+    })
 }

@@ -3,421 +3,2606 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs41EAAE9946;
-    about = "Sets the eviction priority of 128 bytes in the L2 cache back to normal.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- `SIZE`: 128\n- Manual: [section 9.7.10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority)\n\n# Safety\n\n- `a` must point to 128 bytes of global memory, aligned to 128.";
-
-    /// `applypriority.L2::evict_normal [a], 128;`
-    #[body = 0, spelling = "applypriority.L2::evict_normal"]
-    pub unsafe fn applypriority_l2_evict_normal<const SIZE: u32>(a: *const impl Sized);
-    /// `applypriority.global.L2::evict_normal [a], 128;`
-    #[body = 1, spelling = "applypriority.global.L2::evict_normal"]
-    pub unsafe fn applypriority_global_l2_evict_normal<const SIZE: u32>(a: Global<impl Sized>);
+macro_rules! manual_9_7_10_17 {
+    () => { "- Manual: [section 9.7.10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority)" };
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the eviction priority of a range in the L2 cache back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk)\n\n# Safety\n\n- `a` must point to `size` bytes of global memory, aligned to 128, and `size` must be a multiple of 16.";
-
-    /// `applypriority.async.bulk.bulk_group.L2::evict_normal [a], size;`
-    #[body = 2, spelling = "applypriority.async.bulk.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_bulk_group_l2_evict_normal(a: *const impl Sized, size: u32);
-    /// `applypriority.async.bulk.global.bulk_group.L2::evict_normal [a], size;`
-    #[body = 3, spelling = "applypriority.async.bulk.global.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_global_bulk_group_l2_evict_normal(a: Global<impl Sized>, size: u32);
+macro_rules! manual_9_7_10_18 {
+    () => { "- Manual: [section 9.7.10.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk)" };
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.";
-
-    /// `applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 4, spelling = "applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 4, spelling = "applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 4, spelling = "applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 4, spelling = "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 7, spelling = "applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 7, spelling = "applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 10, spelling = "applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_gather4_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 7, spelling = "applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 7, spelling = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 10, spelling = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_gather4_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 12, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 12, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 12, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 12, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 19, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 19, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 19, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 19, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 10, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 10, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 10, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
-    #[body = 10, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]);
+macro_rules! manual_9_7_10_19 {
+    () => { "- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)" };
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.";
-
-    /// `applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 5, spelling = "applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 5, spelling = "applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 5, spelling = "applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 5, spelling = "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 8, spelling = "applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 8, spelling = "applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 11, spelling = "applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_gather4_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 8, spelling = "applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 8, spelling = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 11, spelling = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_gather4_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 13, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 13, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 13, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 13, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 20, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 20, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 20, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 20, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 11, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 11, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 11, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
-    #[body = 11, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]);
+/// `applypriority.L2::evict_normal [a], 128;`
+///
+/// Sets the eviction priority of 128 bytes in the L2 cache back to normal.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `SIZE`: 128
+#[doc = manual_9_7_10_17!()]
+///
+/// # Safety
+///
+/// - `a` must point to 128 bytes of global memory, aligned to 128.
+#[doc(alias = "applypriority.L2::evict_normal")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn applypriority_l2_evict_normal<const SIZE: u32>(a: *const impl Sized) {
+    device!(unsafe {
+        asm!("applypriority.L2::evict_normal [{0}], {1};", in(reg64) a, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n- `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.";
-
-    /// `applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address.override::global_dim [tensorMap, gAddrToOverride, tensorSizes, tensorCoords];`
-    #[body = 6, spelling = "applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address.override::global_dim"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal_override_global_address_override_global_dim(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 1], tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [tensorMap, gAddrToOverride, tensorSizes, tensorCoords];`
-    #[body = 6, spelling = "applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 1], tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim [tensorMap, gAddrToOverride, tensorSizes, tensorCoords];`
-    #[body = 6, spelling = "applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 1], tensor_coords: [i32; 1]);
-    /// `applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [tensorMap, gAddrToOverride, tensorSizes, tensorCoords];`
-    #[body = 6, spelling = "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim"]
-    pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 1], tensor_coords: [i32; 1]);
+/// `applypriority.global.L2::evict_normal [a], 128;`
+///
+/// Sets the eviction priority of 128 bytes in the L2 cache back to normal.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `SIZE`: 128
+#[doc = manual_9_7_10_17!()]
+///
+/// # Safety
+///
+/// - `a` must point to 128 bytes of global memory, aligned to 128.
+#[doc(alias = "applypriority.global.L2::evict_normal")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn applypriority_global_l2_evict_normal<const SIZE: u32>(a: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("applypriority.global.L2::evict_normal [{0}], {1};", in(reg64) a.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n- `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.";
-
-    /// `applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 9, spelling = "applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 2], lower_strides: [u32; 1], upper_strides: u16, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 9, spelling = "applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 2], lower_strides: [u32; 1], upper_strides: u16, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 9, spelling = "applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 2], lower_strides: [u32; 1], upper_strides: u16, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 9, spelling = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 2], lower_strides: [u32; 1], upper_strides: u16, tensor_coords: [i32; 2]);
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 14, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 3], lower_strides: [u32; 2], upper_strides: u16, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 14, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 3], lower_strides: [u32; 2], upper_strides: u16, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 14, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 3], lower_strides: [u32; 2], upper_strides: u16, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 14, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 3], lower_strides: [u32; 2], upper_strides: u16, tensor_coords: [i32; 3]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 21, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 4], lower_strides: [u32; 3], upper_strides: u16, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 21, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 4], lower_strides: [u32; 3], upper_strides: u16, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 21, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 4], lower_strides: [u32; 3], upper_strides: u16, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 21, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 4], lower_strides: [u32; 3], upper_strides: u16, tensor_coords: [i32; 4]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 24, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 5], lower_strides: [u32; 4], upper_strides: u16, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 24, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 5], lower_strides: [u32; 4], upper_strides: u16, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 24, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 5], lower_strides: [u32; 4], upper_strides: u16, tensor_coords: [i32; 5]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
-    #[body = 24, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 5], lower_strides: [u32; 4], upper_strides: u16, tensor_coords: [i32; 5]);
+/// `applypriority.async.bulk.bulk_group.L2::evict_normal [a], size;`
+///
+/// Starts setting the eviction priority of a range in the L2 cache back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_18!()]
+///
+/// # Safety
+///
+/// - `a` must point to `size` bytes of global memory, aligned to 128, and `size` must be a multiple of 16.
+#[doc(alias = "applypriority.async.bulk.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_bulk_group_l2_evict_normal(a: *const impl Sized, size: u32) {
+    device!(unsafe {
+        asm!("applypriority.async.bulk.bulk_group.L2::evict_normal [{0}], {1};", in(reg64) a, in(reg32) size, options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- Each offset in `im2colInfo` must be within the range that this rank allows.";
-
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 15, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 1]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 15, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 1]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 22, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 22, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 25, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 3]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 25, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 3]);
+/// `applypriority.async.bulk.global.bulk_group.L2::evict_normal [a], size;`
+///
+/// Starts setting the eviction priority of a range in the L2 cache back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_18!()]
+///
+/// # Safety
+///
+/// - `a` must point to `size` bytes of global memory, aligned to 128, and `size` must be a multiple of 16.
+#[doc(alias = "applypriority.async.bulk.global.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_global_bulk_group_l2_evict_normal(a: Global<impl Sized>, size: u32) {
+    device!(unsafe {
+        asm!("applypriority.async.bulk.global.bulk_group.L2::evict_normal [{0}], {1};", in(reg64) a.0, in(reg32) size, options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.\n- Each offset in `im2colInfo` must be within the range that this rank allows.";
-
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 16, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 1]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 16, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 1]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 23, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 23, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 26, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 3]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 26, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 3]);
+/// `applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal [{0}, {{{1}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- In `im2colInfo`, the halo must be below 512 and the offset below 32.";
-
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 17, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 17, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 22, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 22, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 27, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 27, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 2]);
+/// `applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.\n- In `im2colInfo`, the halo must be below 512 and the offset below 32.";
-
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 18, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 18, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 23, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 23, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 28, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 28, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 2]);
+/// `applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address.override::global_dim [tensorMap, gAddrToOverride, tensorSizes, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address.override::global_dim")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal_override_global_address_override_global_dim(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 1], tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_sizes0] = tensor_sizes;
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.bulk_group.L2::evict_normal.override::global_address.override::global_dim [{0}, {1}, {{{2}}}, {{{3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- In `im2colInfo`, the halo and the offset must be below 32.";
-
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 17, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 17, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 22, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 22, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 27, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
-    #[body = 27, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 2]);
+/// `applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal [{0}, {{{1}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Starts setting the L2 eviction priority of a box of a tensor back to normal.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: reads memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Safety\n\n- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n- `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.\n- In `im2colInfo`, the halo and the offset must be below 32.";
-
-    /// `applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 18, spelling = "applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 18, spelling = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 23, spelling = "applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 23, spelling = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 28, spelling = "applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 2]);
-    /// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
-    #[body = 28, spelling = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address"]
-    pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 2]);
+/// `applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
 }
 
-bodies! {
-    0 => { asm!("$spelling [{0}], {1};", in(reg64) a, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(readonly, nostack)); }
-    1 => { asm!("$spelling [{0}], {1};", in(reg64) a.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(readonly, nostack)); }
-    2 => { asm!("$spelling [{0}], {1};", in(reg64) a, in(reg32) size, options(readonly, nostack)); }
-    3 => { asm!("$spelling [{0}], {1};", in(reg64) a.0, in(reg32) size, options(readonly, nostack)); }
-    4 => { let [tensor_coords0] = tensor_coords; asm!("$spelling [{0}, {{{1}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, options(readonly, nostack)); }
-    5 => { let [tensor_coords0] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, options(readonly, nostack)); }
-    6 => { let [tensor_sizes0] = tensor_sizes; let [tensor_coords0] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}}}, {{{3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg32) tensor_coords0, options(readonly, nostack)); }
-    7 => { let [tensor_coords0,tensor_coords1] = tensor_coords; asm!("$spelling [{0}, {{{1}, {2}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack)); }
-    8 => { let [tensor_coords0,tensor_coords1] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}, {3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack)); }
-    9 => { let [tensor_sizes0,tensor_sizes1] = tensor_sizes; let [lower_strides0] = lower_strides; let [tensor_coords0,tensor_coords1] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}, {3}}}, {{{4}}}, {5}, {{{6}, {7}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg32) lower_strides0, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack)); }
-    10 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3,tensor_coords4] = tensor_coords; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack)); }
-    11 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3,tensor_coords4] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack)); }
-    12 => { let [tensor_coords0,tensor_coords1,tensor_coords2] = tensor_coords; asm!("$spelling [{0}, {{{1}, {2}, {3}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack)); }
-    13 => { let [tensor_coords0,tensor_coords1,tensor_coords2] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack)); }
-    14 => { let [tensor_sizes0,tensor_sizes1,tensor_sizes2] = tensor_sizes; let [lower_strides0,lower_strides1] = lower_strides; let [tensor_coords0,tensor_coords1,tensor_coords2] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}}}, {{{5}, {6}}}, {7}, {{{8}, {9}, {10}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack)); }
-    15 => { let [tensor_coords0,tensor_coords1,tensor_coords2] = tensor_coords; let [im2col_info0] = im2col_info; asm!("$spelling [{0}, {{{1}, {2}, {3}}}], {{{4}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, options(readonly, nostack)); }
-    16 => { let [tensor_coords0,tensor_coords1,tensor_coords2] = tensor_coords; let [im2col_info0] = im2col_info; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}}}], {{{5}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, options(readonly, nostack)); }
-    17 => { let [tensor_coords0,tensor_coords1,tensor_coords2] = tensor_coords; let [im2col_info0,im2col_info1] = im2col_info; asm!("$spelling [{0}, {{{1}, {2}, {3}}}], {{{4}, {5}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack)); }
-    18 => { let [tensor_coords0,tensor_coords1,tensor_coords2] = tensor_coords; let [im2col_info0,im2col_info1] = im2col_info; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack)); }
-    19 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3] = tensor_coords; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack)); }
-    20 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack)); }
-    21 => { let [tensor_sizes0,tensor_sizes1,tensor_sizes2,tensor_sizes3] = tensor_sizes; let [lower_strides0,lower_strides1,lower_strides2] = lower_strides; let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}, {5}}}, {{{6}, {7}, {8}}}, {9}, {{{10}, {11}, {12}, {13}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack)); }
-    22 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3] = tensor_coords; let [im2col_info0,im2col_info1] = im2col_info; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack)); }
-    23 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3] = tensor_coords; let [im2col_info0,im2col_info1] = im2col_info; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack)); }
-    24 => { let [tensor_sizes0,tensor_sizes1,tensor_sizes2,tensor_sizes3,tensor_sizes4] = tensor_sizes; let [lower_strides0,lower_strides1,lower_strides2,lower_strides3] = lower_strides; let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3,tensor_coords4] = tensor_coords; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}, {{{7}, {8}, {9}, {10}}}, {11}, {{{12}, {13}, {14}, {15}, {16}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg16) tensor_sizes4, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg32) lower_strides3, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack)); }
-    25 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3,tensor_coords4] = tensor_coords; let [im2col_info0,im2col_info1,im2col_info2] = im2col_info; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}, {5}}}], {{{6}, {7}, {8}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, in(reg16) im2col_info2, options(readonly, nostack)); }
-    26 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3,tensor_coords4] = tensor_coords; let [im2col_info0,im2col_info1,im2col_info2] = im2col_info; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}], {{{7}, {8}, {9}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, in(reg16) im2col_info2, options(readonly, nostack)); }
-    27 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3,tensor_coords4] = tensor_coords; let [im2col_info0,im2col_info1] = im2col_info; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack)); }
-    28 => { let [tensor_coords0,tensor_coords1,tensor_coords2,tensor_coords3,tensor_coords4] = tensor_coords; let [im2col_info0,im2col_info1] = im2col_info; asm!("$spelling [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}], {{{7}, {8}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack)); }
+/// `applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [tensorMap, gAddrToOverride, tensorSizes, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 1], tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_sizes0] = tensor_sizes;
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [{0}, {1}, {{{2}}}, {{{3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal [{0}, {{{1}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim [tensorMap, gAddrToOverride, tensorSizes, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 1], tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_sizes0] = tensor_sizes;
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim [{0}, {1}, {{{2}}}, {{{3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [{0}, {{{1}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [tensorMap, gAddrToOverride, tensorSizes, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 1], tensor_coords: [i32; 1]) {
+    device!(unsafe {
+        let [tensor_sizes0] = tensor_sizes;
+        let [tensor_coords0] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [{0}, {1}, {{{2}}}, {{{3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg32) tensor_coords0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal [{0}, {{{1}, {2}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 2], lower_strides: [u32; 1], upper_strides: u16, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1] = tensor_sizes;
+        let [lower_strides0] = lower_strides;
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}}}, {{{4}}}, {5}, {{{6}, {7}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg32) lower_strides0, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal [{0}, {{{1}, {2}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 2], lower_strides: [u32; 1], upper_strides: u16, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1] = tensor_sizes;
+        let [lower_strides0] = lower_strides;
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}}}, {{{4}}}, {5}, {{{6}, {7}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg32) lower_strides0, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_gather4_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_gather4_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.bulk_group.tile::gather4.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal [{0}, {{{1}, {2}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 2], lower_strides: [u32; 1], upper_strides: u16, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1] = tensor_sizes;
+        let [lower_strides0] = lower_strides;
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}}}, {{{4}}}, {5}, {{{6}, {7}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg32) lower_strides0, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal [{0}, {{{1}, {2}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 2], lower_strides: [u32; 1], upper_strides: u16, tensor_coords: [i32; 2]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1] = tensor_sizes;
+        let [lower_strides0] = lower_strides;
+        let [tensor_coords0, tensor_coords1] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}}}, {{{4}}}, {5}, {{{6}, {7}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg32) lower_strides0, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_gather4_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_gather4_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal [{0}, {{{1}, {2}, {3}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 3], lower_strides: [u32; 2], upper_strides: u16, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2] = tensor_sizes;
+        let [lower_strides0, lower_strides1] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}}}, {{{5}, {6}}}, {7}, {{{8}, {9}, {10}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 1]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal [{0}, {{{1}, {2}, {3}}}], {{{4}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 1]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.im2col.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}], {{{5}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal [{0}, {{{1}, {2}, {3}}}], {{{4}, {5}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.im2col::w.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal [{0}, {{{1}, {2}, {3}}}], {{{4}, {5}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal [{0}, {{{1}, {2}, {3}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 3], lower_strides: [u32; 2], upper_strides: u16, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2] = tensor_sizes;
+        let [lower_strides0, lower_strides1] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}}}, {{{5}, {6}}}, {7}, {{{8}, {9}, {10}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal [{0}, {{{1}, {2}, {3}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 3], lower_strides: [u32; 2], upper_strides: u16, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2] = tensor_sizes;
+        let [lower_strides0, lower_strides1] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}}}, {{{5}, {6}}}, {7}, {{{8}, {9}, {10}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 1]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [{0}, {{{1}, {2}, {3}}}], {{{4}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 1]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}], {{{5}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [{0}, {{{1}, {2}, {3}}}], {{{4}, {5}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal [{0}, {{{1}, {2}, {3}}}], {{{4}, {5}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal [{0}, {{{1}, {2}, {3}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 3], lower_strides: [u32; 2], upper_strides: u16, tensor_coords: [i32; 3]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2] = tensor_sizes;
+        let [lower_strides0, lower_strides1] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}}}, {{{5}, {6}}}, {7}, {{{8}, {9}, {10}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 4], lower_strides: [u32; 3], upper_strides: u16, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2, tensor_sizes3] = tensor_sizes;
+        let [lower_strides0, lower_strides1, lower_strides2] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}, {5}}}, {{{6}, {7}, {8}}}, {9}, {{{10}, {11}, {12}, {13}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.im2col.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.im2col::w.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 4], lower_strides: [u32; 3], upper_strides: u16, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2, tensor_sizes3] = tensor_sizes;
+        let [lower_strides0, lower_strides1, lower_strides2] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}, {5}}}, {{{6}, {7}, {8}}}, {9}, {{{10}, {11}, {12}, {13}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 4], lower_strides: [u32; 3], upper_strides: u16, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2, tensor_sizes3] = tensor_sizes;
+        let [lower_strides0, lower_strides1, lower_strides2] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}, {5}}}, {{{6}, {7}, {8}}}, {9}, {{{10}, {11}, {12}, {13}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 4], lower_strides: [u32; 3], upper_strides: u16, tensor_coords: [i32; 4]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2, tensor_sizes3] = tensor_sizes;
+        let [lower_strides0, lower_strides1, lower_strides2] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}, {5}}}, {{{6}, {7}, {8}}}, {9}, {{{10}, {11}, {12}, {13}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 5], lower_strides: [u32; 4], upper_strides: u16, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2, tensor_sizes3, tensor_sizes4] = tensor_sizes;
+        let [lower_strides0, lower_strides1, lower_strides2, lower_strides3] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}, {{{7}, {8}, {9}, {10}}}, {11}, {{{12}, {13}, {14}, {15}, {16}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg16) tensor_sizes4, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg32) lower_strides3, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1, im2col_info2] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}], {{{6}, {7}, {8}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, in(reg16) im2col_info2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1, im2col_info2] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.im2col.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}], {{{7}, {8}, {9}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, in(reg16) im2col_info2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.im2col::w.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}], {{{7}, {8}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}], {{{7}, {8}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 5], lower_strides: [u32; 4], upper_strides: u16, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2, tensor_sizes3, tensor_sizes4] = tensor_sizes;
+        let [lower_strides0, lower_strides1, lower_strides2, lower_strides3] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}, {{{7}, {8}, {9}, {10}}}, {11}, {{{12}, {13}, {14}, {15}, {16}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg16) tensor_sizes4, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg32) lower_strides3, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 5], lower_strides: [u32; 4], upper_strides: u16, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2, tensor_sizes3, tensor_sizes4] = tensor_sizes;
+        let [lower_strides0, lower_strides1, lower_strides2, lower_strides3] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}, {{{7}, {8}, {9}, {10}}}, {11}, {{{12}, {13}, {14}, {15}, {16}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg16) tensor_sizes4, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg32) lower_strides3, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1, im2col_info2] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}], {{{6}, {7}, {8}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, in(reg16) im2col_info2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - Each offset in `im2colInfo` must be within the range that this rank allows.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 3]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1, im2col_info2] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}], {{{7}, {8}, {9}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, in(reg16) im2col_info2, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo must be below 512 and the offset below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}], {{{7}, {8}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal [tensorMap, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_128_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}], {{{6}, {7}}};", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords], im2colInfo;`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+/// - In `im2colInfo`, the halo and the offset must be below 32.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_128_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5], im2col_info: [u16; 2]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        let [im2col_info0, im2col_info1] = im2col_info;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}], {{{7}, {8}}};", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, in(reg16) im2col_info0, in(reg16) im2col_info1, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal [tensorMap, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_tile_l2_evict_normal(tensor_map: *const impl Sized, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal [{0}, {{{1}, {2}, {3}, {4}, {5}}}];", in(reg64) tensor_map, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address [tensorMap, gAddrToOverride, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_tile_l2_evict_normal_override_global_address(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
+}
+
+/// `applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [tensorMap, gAddrToOverride, tensorSizes, lowerStrides, upperStrides, tensorCoords];`
+///
+/// Starts setting the L2 eviction priority of a box of a tensor back to normal.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: reads memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_19!()]
+///
+/// # Safety
+///
+/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
+/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+/// - `gAddrToOverride` must be aligned to 16 bytes, with the tensor and at least 128 KiB accessible from it.
+#[doc(alias = "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_tile_l2_evict_normal_override_global_address_override_global_dim_stride(tensor_map: *const impl Sized, g_addr_to_override: Global<impl Sized>, tensor_sizes: [u16; 5], lower_strides: [u32; 4], upper_strides: u16, tensor_coords: [i32; 5]) {
+    device!(unsafe {
+        let [tensor_sizes0, tensor_sizes1, tensor_sizes2, tensor_sizes3, tensor_sizes4] = tensor_sizes;
+        let [lower_strides0, lower_strides1, lower_strides2, lower_strides3] = lower_strides;
+        let [tensor_coords0, tensor_coords1, tensor_coords2, tensor_coords3, tensor_coords4] = tensor_coords;
+        asm!("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [{0}, {1}, {{{2}, {3}, {4}, {5}, {6}}}, {{{7}, {8}, {9}, {10}}}, {11}, {{{12}, {13}, {14}, {15}, {16}}}];", in(reg64) tensor_map, in(reg64) g_addr_to_override.0, in(reg16) tensor_sizes0, in(reg16) tensor_sizes1, in(reg16) tensor_sizes2, in(reg16) tensor_sizes3, in(reg16) tensor_sizes4, in(reg32) lower_strides0, in(reg32) lower_strides1, in(reg32) lower_strides2, in(reg32) lower_strides3, in(reg16) upper_strides, in(reg32) tensor_coords0, in(reg32) tensor_coords1, in(reg32) tensor_coords2, in(reg32) tensor_coords3, in(reg32) tensor_coords4, options(readonly, nostack));
+    })
 }

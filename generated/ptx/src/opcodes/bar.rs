@@ -3,120 +3,510 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsA8C108B2CB;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.cta.sync a;`
-    #[body = 0, spelling = "bar.cta.sync"]
-    pub unsafe fn bar_cta_sync(a: u32);
-    /// `bar.cta.red.popc.u32 d, a, c;`
-    #[body = 2, spelling = "bar.cta.red.popc.u32"]
-    pub unsafe fn bar_cta_red_popc_u32(a: u32, c: bool) -> u32;
-    /// `bar.cta.red.and.pred p, a, c;`
-    #[body = 4, spelling = "bar.cta.red.and.pred"]
-    pub unsafe fn bar_cta_red_and_pred(a: u32, c: bool) -> bool;
-    /// `bar.cta.red.or.pred p, a, c;`
-    #[body = 4, spelling = "bar.cta.red.or.pred"]
-    pub unsafe fn bar_cta_red_or_pred(a: u32, c: bool) -> bool;
+macro_rules! manual_9_7_15_1 {
+    () => { "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)" };
 }
 
-functions! {
-    needs = NeedsA8C108B2CB;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.cta.sync a, b;`
-    #[body = 1, spelling = "bar.cta.sync"]
-    pub unsafe fn bar_cta_sync_count(a: u32, b: u32);
-    /// `bar.cta.red.popc.u32 d, a, b, c;`
-    #[body = 3, spelling = "bar.cta.red.popc.u32"]
-    pub unsafe fn bar_cta_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `bar.cta.red.and.pred p, a, b, c;`
-    #[body = 5, spelling = "bar.cta.red.and.pred"]
-    pub unsafe fn bar_cta_red_and_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `bar.cta.red.or.pred p, a, b, c;`
-    #[body = 5, spelling = "bar.cta.red.or.pred"]
-    pub unsafe fn bar_cta_red_or_pred_count(a: u32, b: u32, c: bool) -> bool;
+macro_rules! manual_9_7_15_2 {
+    () => { "- Manual: [section 9.7.15.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar-warp-sync)" };
 }
 
-functions! {
-    needs = Needs79CAC51E50;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.sync a;`
-    #[body = 0, spelling = "bar.sync"]
-    pub unsafe fn bar_sync(a: u32);
+/// `bar.cta.sync a;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.sync")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_sync(a: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective bar.cta.sync */ bar.cta.sync {0};", in(reg32) a, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = NeedsFA76F4E0DD;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.sync a, b;`
-    #[body = 1, spelling = "bar.sync"]
-    pub unsafe fn bar_sync_count(a: u32, b: u32);
-    /// `bar.red.popc.u32 d, a, b, c;`
-    #[body = 3, spelling = "bar.red.popc.u32"]
-    pub unsafe fn bar_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `bar.red.and.pred p, a, b, c;`
-    #[body = 5, spelling = "bar.red.and.pred"]
-    pub unsafe fn bar_red_and_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `bar.red.or.pred p, a, b, c;`
-    #[body = 5, spelling = "bar.red.or.pred"]
-    pub unsafe fn bar_red_or_pred_count(a: u32, b: u32, c: bool) -> bool;
+/// `bar.cta.sync a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.sync")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_sync_count(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective bar.cta.sync */ bar.cta.sync {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = NeedsFA76F4E0DD;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.arrive a, b;`
-    #[body = 1, spelling = "bar.arrive"]
-    pub unsafe fn bar_arrive(a: u32, b: u32);
+/// `bar.sync a;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.sync")]
+#[cfg_attr(lacks = "sm10_ptx10_convergent", unavailable(sm10_ptx10_convergent))]
+#[inline(always)]
+pub unsafe fn bar_sync(a: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective bar.sync */ bar.sync {0};", in(reg32) a, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = NeedsA8C108B2CB;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.cta.arrive a, b;`
-    #[body = 1, spelling = "bar.cta.arrive"]
-    pub unsafe fn bar_cta_arrive(a: u32, b: u32);
+/// `bar.sync a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.sync")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn bar_sync_count(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective bar.sync */ bar.sync {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = NeedsFA76F4E0DD;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.red.popc.u32 d, a, c;`
-    #[body = 2, spelling = "bar.red.popc.u32"]
-    pub unsafe fn bar_red_popc_u32(a: u32, c: bool) -> u32;
-    /// `bar.red.and.pred p, a, c;`
-    #[body = 4, spelling = "bar.red.and.pred"]
-    pub unsafe fn bar_red_and_pred(a: u32, c: bool) -> bool;
-    /// `bar.red.or.pred p, a, c;`
-    #[body = 4, spelling = "bar.red.or.pred"]
-    pub unsafe fn bar_red_or_pred(a: u32, c: bool) -> bool;
+/// `bar.arrive a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.arrive")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn bar_arrive(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective bar.arrive */ bar.arrive {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Waits for some threads of the warp, and orders memory among them.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar-warp-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.";
-
-    /// `bar.warp.sync membermask;`
-    #[body = 6, spelling = "bar.warp.sync"]
-    pub unsafe fn bar_warp_sync(membermask: u32);
+/// `bar.cta.arrive a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.arrive")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_arrive(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective bar.cta.arrive */ bar.cta.arrive {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-bodies! {
-    0 => { converge(); asm!("/* collective $spelling */ $spelling {0};", in(reg32) a, options(nostack)); converge(); }
-    1 => { converge(); asm!("/* collective $spelling */ $spelling {0}, {1};", in(reg32) a, in(reg32) b, options(nostack)); converge(); }
-    2 => { let d: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {2}, 0; $spelling {0}, {1}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) c as u32, options(nostack)); converge(); d }
-    3 => { let d: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack)); converge(); d }
-    4 => { let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; $spelling ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack)); converge(); p != 0 }
-    5 => { let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; $spelling ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack)); converge(); p != 0 }
-    6 => { converge(); asm!("/* collective $spelling */ $spelling {0};", in(reg32) membermask, options(nostack)); converge(); }
+/// `bar.cta.red.popc.u32 d, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.red.popc.u32")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_red_popc_u32(a: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective bar.cta.red.popc.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {2}, 0; bar.cta.red.popc.u32 {0}, {1}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `bar.cta.red.popc.u32 d, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.red.popc.u32")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective bar.cta.red.popc.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; bar.cta.red.popc.u32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `bar.red.popc.u32 d, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.red.popc.u32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn bar_red_popc_u32(a: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective bar.red.popc.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {2}, 0; bar.red.popc.u32 {0}, {1}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `bar.red.popc.u32 d, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.red.popc.u32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn bar_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective bar.red.popc.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; bar.red.popc.u32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `bar.cta.red.and.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.red.and.pred")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_red_and_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective bar.cta.red.and.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; bar.cta.red.and.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `bar.cta.red.and.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.red.and.pred")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_red_and_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective bar.cta.red.and.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; bar.cta.red.and.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `bar.cta.red.or.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.red.or.pred")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_red_or_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective bar.cta.red.or.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; bar.cta.red.or.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `bar.cta.red.or.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.cta.red.or.pred")]
+#[cfg_attr(lacks = "sm20_ptx78_convergent", unavailable(sm20_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn bar_cta_red_or_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective bar.cta.red.or.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; bar.cta.red.or.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `bar.red.and.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.red.and.pred")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn bar_red_and_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective bar.red.and.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; bar.red.and.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `bar.red.and.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.red.and.pred")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn bar_red_and_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective bar.red.and.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; bar.red.and.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `bar.red.or.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.red.or.pred")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn bar_red_or_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective bar.red.or.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; bar.red.or.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `bar.red.or.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "bar.red.or.pred")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn bar_red_or_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective bar.red.or.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; bar.red.or.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `bar.warp.sync membermask;`
+///
+/// Waits for some threads of the warp, and orders memory among them.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_2!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+#[doc(alias = "bar.warp.sync")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn bar_warp_sync(membermask: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective bar.warp.sync */ bar.warp.sync {0};", in(reg32) membermask, options(nostack));
+        converge();
+    })
 }

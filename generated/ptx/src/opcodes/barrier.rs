@@ -3,249 +3,1195 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.cta.sync a;`
-    #[body = 0, spelling = "barrier.cta.sync"]
-    pub unsafe fn barrier_cta_sync(a: u32);
-    /// `barrier.cta.red.popc.u32 d, a, c;`
-    #[body = 2, spelling = "barrier.cta.red.popc.u32"]
-    pub unsafe fn barrier_cta_red_popc_u32(a: u32, c: bool) -> u32;
-    /// `barrier.cta.red.and.pred p, a, c;`
-    #[body = 4, spelling = "barrier.cta.red.and.pred"]
-    pub unsafe fn barrier_cta_red_and_pred(a: u32, c: bool) -> bool;
-    /// `barrier.cta.red.or.pred p, a, c;`
-    #[body = 4, spelling = "barrier.cta.red.or.pred"]
-    pub unsafe fn barrier_cta_red_or_pred(a: u32, c: bool) -> bool;
+macro_rules! manual_9_7_15_1 {
+    () => { "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)" };
 }
 
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.cta.sync a, b;`
-    #[body = 1, spelling = "barrier.cta.sync"]
-    pub unsafe fn barrier_cta_sync_count(a: u32, b: u32);
-    /// `barrier.cta.red.popc.u32 d, a, b, c;`
-    #[body = 3, spelling = "barrier.cta.red.popc.u32"]
-    pub unsafe fn barrier_cta_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `barrier.cta.red.and.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.cta.red.and.pred"]
-    pub unsafe fn barrier_cta_red_and_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `barrier.cta.red.or.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.cta.red.or.pred"]
-    pub unsafe fn barrier_cta_red_or_pred_count(a: u32, b: u32, c: bool) -> bool;
+macro_rules! manual_9_7_15_3 {
+    () => { "- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)" };
 }
 
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.cta.sync.aligned a;`
-    #[body = 0, spelling = "barrier.cta.sync.aligned"]
-    pub unsafe fn barrier_cta_sync_aligned(a: u32);
-    /// `barrier.cta.red.popc.aligned.u32 d, a, c;`
-    #[body = 2, spelling = "barrier.cta.red.popc.aligned.u32"]
-    pub unsafe fn barrier_cta_red_popc_aligned_u32(a: u32, c: bool) -> u32;
-    /// `barrier.cta.red.and.aligned.pred p, a, c;`
-    #[body = 4, spelling = "barrier.cta.red.and.aligned.pred"]
-    pub unsafe fn barrier_cta_red_and_aligned_pred(a: u32, c: bool) -> bool;
-    /// `barrier.cta.red.or.aligned.pred p, a, c;`
-    #[body = 4, spelling = "barrier.cta.red.or.aligned.pred"]
-    pub unsafe fn barrier_cta_red_or_aligned_pred(a: u32, c: bool) -> bool;
+/// `barrier.cta.sync a;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.sync")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_sync(a: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cta.sync */ barrier.cta.sync {0};", in(reg32) a, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.cta.sync.aligned a, b;`
-    #[body = 1, spelling = "barrier.cta.sync.aligned"]
-    pub unsafe fn barrier_cta_sync_aligned_count(a: u32, b: u32);
-    /// `barrier.cta.red.popc.aligned.u32 d, a, b, c;`
-    #[body = 3, spelling = "barrier.cta.red.popc.aligned.u32"]
-    pub unsafe fn barrier_cta_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `barrier.cta.red.and.aligned.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.cta.red.and.aligned.pred"]
-    pub unsafe fn barrier_cta_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `barrier.cta.red.or.aligned.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.cta.red.or.aligned.pred"]
-    pub unsafe fn barrier_cta_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
+/// `barrier.cta.sync a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.sync")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_sync_count(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cta.sync */ barrier.cta.sync {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.sync a;`
-    #[body = 0, spelling = "barrier.sync"]
-    pub unsafe fn barrier_sync(a: u32);
-    /// `barrier.red.popc.u32 d, a, c;`
-    #[body = 2, spelling = "barrier.red.popc.u32"]
-    pub unsafe fn barrier_red_popc_u32(a: u32, c: bool) -> u32;
-    /// `barrier.red.and.pred p, a, c;`
-    #[body = 4, spelling = "barrier.red.and.pred"]
-    pub unsafe fn barrier_red_and_pred(a: u32, c: bool) -> bool;
-    /// `barrier.red.or.pred p, a, c;`
-    #[body = 4, spelling = "barrier.red.or.pred"]
-    pub unsafe fn barrier_red_or_pred(a: u32, c: bool) -> bool;
+/// `barrier.cta.sync.aligned a;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.sync.aligned")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_sync_aligned(a: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cta.sync.aligned */ barrier.cta.sync.aligned {0};", in(reg32) a, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.sync a, b;`
-    #[body = 1, spelling = "barrier.sync"]
-    pub unsafe fn barrier_sync_count(a: u32, b: u32);
-    /// `barrier.red.popc.u32 d, a, b, c;`
-    #[body = 3, spelling = "barrier.red.popc.u32"]
-    pub unsafe fn barrier_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `barrier.red.and.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.red.and.pred"]
-    pub unsafe fn barrier_red_and_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `barrier.red.or.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.red.or.pred"]
-    pub unsafe fn barrier_red_or_pred_count(a: u32, b: u32, c: bool) -> bool;
+/// `barrier.cta.sync.aligned a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.sync.aligned")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_sync_aligned_count(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cta.sync.aligned */ barrier.cta.sync.aligned {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.sync.aligned a;`
-    #[body = 0, spelling = "barrier.sync.aligned"]
-    pub unsafe fn barrier_sync_aligned(a: u32);
-    /// `barrier.red.popc.aligned.u32 d, a, c;`
-    #[body = 2, spelling = "barrier.red.popc.aligned.u32"]
-    pub unsafe fn barrier_red_popc_aligned_u32(a: u32, c: bool) -> u32;
-    /// `barrier.red.and.aligned.pred p, a, c;`
-    #[body = 4, spelling = "barrier.red.and.aligned.pred"]
-    pub unsafe fn barrier_red_and_aligned_pred(a: u32, c: bool) -> bool;
-    /// `barrier.red.or.aligned.pred p, a, c;`
-    #[body = 4, spelling = "barrier.red.or.aligned.pred"]
-    pub unsafe fn barrier_red_or_aligned_pred(a: u32, c: bool) -> bool;
+/// `barrier.sync a;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.sync")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_sync(a: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.sync */ barrier.sync {0};", in(reg32) a, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.sync.aligned a, b;`
-    #[body = 1, spelling = "barrier.sync.aligned"]
-    pub unsafe fn barrier_sync_aligned_count(a: u32, b: u32);
-    /// `barrier.red.popc.aligned.u32 d, a, b, c;`
-    #[body = 3, spelling = "barrier.red.popc.aligned.u32"]
-    pub unsafe fn barrier_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `barrier.red.and.aligned.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.red.and.aligned.pred"]
-    pub unsafe fn barrier_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `barrier.red.or.aligned.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.red.or.aligned.pred"]
-    pub unsafe fn barrier_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
+/// `barrier.sync a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.sync")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_sync_count(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.sync */ barrier.sync {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.arrive a, b;`
-    #[body = 1, spelling = "barrier.arrive"]
-    pub unsafe fn barrier_arrive(a: u32, b: u32);
+/// `barrier.sync.aligned a;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.sync.aligned")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_sync_aligned(a: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.sync.aligned */ barrier.sync.aligned {0};", in(reg32) a, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.arrive.aligned a, b;`
-    #[body = 1, spelling = "barrier.arrive.aligned"]
-    pub unsafe fn barrier_arrive_aligned(a: u32, b: u32);
+/// `barrier.sync.aligned a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.sync.aligned")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_sync_aligned_count(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.sync.aligned */ barrier.sync.aligned {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.cta.arrive a, b;`
-    #[body = 1, spelling = "barrier.cta.arrive"]
-    pub unsafe fn barrier_cta_arrive(a: u32, b: u32);
+/// `barrier.arrive a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.arrive")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_arrive(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.arrive */ barrier.arrive {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.cta.arrive.aligned a, b;`
-    #[body = 1, spelling = "barrier.cta.arrive.aligned"]
-    pub unsafe fn barrier_cta_arrive_aligned(a: u32, b: u32);
+/// `barrier.arrive.aligned a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.arrive.aligned")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_arrive_aligned(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.arrive.aligned */ barrier.arrive.aligned {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs226F3C109C;
-    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.";
-
-    /// `barrier.cluster.arrive;`
-    #[body = 6, spelling = "barrier.cluster.arrive"]
-    pub unsafe fn barrier_cluster_arrive();
-    /// `barrier.cluster.wait;`
-    #[body = 6, spelling = "barrier.cluster.wait"]
-    pub unsafe fn barrier_cluster_wait();
+/// `barrier.cta.arrive a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.arrive")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_arrive(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cta.arrive */ barrier.cta.arrive {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs226F3C109C;
-    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.\n- Every thread of the warp must execute this same call.";
-
-    /// `barrier.cluster.arrive.aligned;`
-    #[body = 6, spelling = "barrier.cluster.arrive.aligned"]
-    pub unsafe fn barrier_cluster_arrive_aligned();
-    /// `barrier.cluster.wait.aligned;`
-    #[body = 6, spelling = "barrier.cluster.wait.aligned"]
-    pub unsafe fn barrier_cluster_wait_aligned();
+/// `barrier.cta.arrive.aligned a, b;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.arrive.aligned")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_arrive_aligned(a: u32, b: u32) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cta.arrive.aligned */ barrier.cta.arrive.aligned {0}, {1};", in(reg32) a, in(reg32) b, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = NeedsB1A7B21688;
-    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.";
-
-    /// `barrier.cluster.arrive.relaxed;`
-    #[body = 6, spelling = "barrier.cluster.arrive.relaxed"]
-    pub unsafe fn barrier_cluster_arrive_relaxed();
-    /// `barrier.cluster.arrive.release;`
-    #[body = 6, spelling = "barrier.cluster.arrive.release"]
-    pub unsafe fn barrier_cluster_arrive_release();
-    /// `barrier.cluster.wait.acquire;`
-    #[body = 6, spelling = "barrier.cluster.wait.acquire"]
-    pub unsafe fn barrier_cluster_wait_acquire();
+/// `barrier.cta.red.popc.aligned.u32 d, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.red.popc.aligned.u32")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_popc_aligned_u32(a: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.popc.aligned.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {2}, 0; barrier.cta.red.popc.aligned.u32 {0}, {1}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
 }
 
-functions! {
-    needs = NeedsB1A7B21688;
-    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.\n- Every thread of the warp must execute this same call.";
-
-    /// `barrier.cluster.arrive.relaxed.aligned;`
-    #[body = 6, spelling = "barrier.cluster.arrive.relaxed.aligned"]
-    pub unsafe fn barrier_cluster_arrive_relaxed_aligned();
-    /// `barrier.cluster.arrive.release.aligned;`
-    #[body = 6, spelling = "barrier.cluster.arrive.release.aligned"]
-    pub unsafe fn barrier_cluster_arrive_release_aligned();
-    /// `barrier.cluster.wait.acquire.aligned;`
-    #[body = 6, spelling = "barrier.cluster.wait.acquire.aligned"]
-    pub unsafe fn barrier_cluster_wait_acquire_aligned();
+/// `barrier.cta.red.popc.aligned.u32 d, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.red.popc.aligned.u32")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.popc.aligned.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; barrier.cta.red.popc.aligned.u32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
 }
 
-bodies! {
-    0 => { converge(); asm!("/* collective $spelling */ $spelling {0};", in(reg32) a, options(nostack)); converge(); }
-    1 => { converge(); asm!("/* collective $spelling */ $spelling {0}, {1};", in(reg32) a, in(reg32) b, options(nostack)); converge(); }
-    2 => { let d: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {2}, 0; $spelling {0}, {1}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) c as u32, options(nostack)); converge(); d }
-    3 => { let d: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack)); converge(); d }
-    4 => { let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; $spelling ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack)); converge(); p != 0 }
-    5 => { let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; $spelling ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack)); converge(); p != 0 }
-    6 => { converge(); asm!("/* collective $spelling */ $spelling;", options(nostack)); converge(); }
+/// `barrier.cta.red.popc.u32 d, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.red.popc.u32")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_popc_u32(a: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.popc.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {2}, 0; barrier.cta.red.popc.u32 {0}, {1}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `barrier.cta.red.popc.u32 d, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.red.popc.u32")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.popc.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; barrier.cta.red.popc.u32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `barrier.red.popc.aligned.u32 d, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.red.popc.aligned.u32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_popc_aligned_u32(a: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective barrier.red.popc.aligned.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {2}, 0; barrier.red.popc.aligned.u32 {0}, {1}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `barrier.red.popc.aligned.u32 d, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.red.popc.aligned.u32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective barrier.red.popc.aligned.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; barrier.red.popc.aligned.u32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `barrier.red.popc.u32 d, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.red.popc.u32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_popc_u32(a: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective barrier.red.popc.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {2}, 0; barrier.red.popc.u32 {0}, {1}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `barrier.red.popc.u32 d, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.red.popc.u32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective barrier.red.popc.u32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; barrier.red.popc.u32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        d
+    })
+}
+
+/// `barrier.cta.red.and.aligned.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.red.and.aligned.pred")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_and_aligned_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.and.aligned.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; barrier.cta.red.and.aligned.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.cta.red.and.aligned.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.red.and.aligned.pred")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.and.aligned.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; barrier.cta.red.and.aligned.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.cta.red.and.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.red.and.pred")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_and_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.and.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; barrier.cta.red.and.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.cta.red.and.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.red.and.pred")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_and_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.and.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; barrier.cta.red.and.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.cta.red.or.aligned.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.red.or.aligned.pred")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_or_aligned_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.or.aligned.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; barrier.cta.red.or.aligned.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.cta.red.or.aligned.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.cta.red.or.aligned.pred")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.or.aligned.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; barrier.cta.red.or.aligned.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.cta.red.or.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.red.or.pred")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_or_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.or.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; barrier.cta.red.or.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.cta.red.or.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.cta.red.or.pred")]
+#[cfg_attr(lacks = "sm30_ptx78_convergent", unavailable(sm30_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cta_red_or_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.cta.red.or.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; barrier.cta.red.or.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.red.and.aligned.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.red.and.aligned.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_and_aligned_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.red.and.aligned.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; barrier.red.and.aligned.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.red.and.aligned.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.red.and.aligned.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.red.and.aligned.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; barrier.red.and.aligned.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.red.and.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.red.and.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_and_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.red.and.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; barrier.red.and.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.red.and.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.red.and.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_and_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.red.and.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; barrier.red.and.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.red.or.aligned.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.red.or.aligned.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_or_aligned_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.red.or.aligned.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; barrier.red.or.aligned.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.red.or.aligned.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.
+#[doc(alias = "barrier.red.or.aligned.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.red.or.aligned.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; barrier.red.or.aligned.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.red.or.pred p, a, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - Every thread of the CTA that has not exited must arrive.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.red.or.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_or_pred(a: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.red.or.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {2}, 0; barrier.red.or.pred ptx_0, {1}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.red.or.pred p, a, b, c;`
+///
+/// Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_1!()]
+///
+/// # Safety
+///
+/// - `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.
+/// - `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.
+/// - Before sm\_70, the threads of a warp must all execute this same call together.
+#[doc(alias = "barrier.red.or.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_red_or_pred_count(a: u32, b: u32, c: bool) -> bool {
+    device!(unsafe {
+        let p: u32;
+        converge();
+        asm!("/* collective barrier.red.or.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {3}, 0; barrier.red.or.pred ptx_0, {1}, {2}, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(nostack));
+        converge();
+        p != 0
+    })
+}
+
+/// `barrier.cluster.arrive;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+#[doc(alias = "barrier.cluster.arrive")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_arrive() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.arrive */ barrier.cluster.arrive;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.arrive.aligned;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+/// - Every thread of the warp must execute this same call.
+#[doc(alias = "barrier.cluster.arrive.aligned")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_arrive_aligned() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.arrive.aligned */ barrier.cluster.arrive.aligned;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.arrive.relaxed;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+#[doc(alias = "barrier.cluster.arrive.relaxed")]
+#[cfg_attr(lacks = "sm90_ptx80_convergent", unavailable(sm90_ptx80_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_arrive_relaxed() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.arrive.relaxed */ barrier.cluster.arrive.relaxed;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.arrive.relaxed.aligned;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+/// - Every thread of the warp must execute this same call.
+#[doc(alias = "barrier.cluster.arrive.relaxed.aligned")]
+#[cfg_attr(lacks = "sm90_ptx80_convergent", unavailable(sm90_ptx80_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_arrive_relaxed_aligned() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.arrive.relaxed.aligned */ barrier.cluster.arrive.relaxed.aligned;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.arrive.release;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+#[doc(alias = "barrier.cluster.arrive.release")]
+#[cfg_attr(lacks = "sm90_ptx80_convergent", unavailable(sm90_ptx80_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_arrive_release() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.arrive.release */ barrier.cluster.arrive.release;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.arrive.release.aligned;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+/// - Every thread of the warp must execute this same call.
+#[doc(alias = "barrier.cluster.arrive.release.aligned")]
+#[cfg_attr(lacks = "sm90_ptx80_convergent", unavailable(sm90_ptx80_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_arrive_release_aligned() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.arrive.release.aligned */ barrier.cluster.arrive.release.aligned;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.wait;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+#[doc(alias = "barrier.cluster.wait")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_wait() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.wait */ barrier.cluster.wait;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.wait.acquire;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+#[doc(alias = "barrier.cluster.wait.acquire")]
+#[cfg_attr(lacks = "sm90_ptx80_convergent", unavailable(sm90_ptx80_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_wait_acquire() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.wait.acquire */ barrier.cluster.wait.acquire;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.wait.acquire.aligned;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+/// - Every thread of the warp must execute this same call.
+#[doc(alias = "barrier.cluster.wait.acquire.aligned")]
+#[cfg_attr(lacks = "sm90_ptx80_convergent", unavailable(sm90_ptx80_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_wait_acquire_aligned() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.wait.acquire.aligned */ barrier.cluster.wait.acquire.aligned;", options(nostack));
+        converge();
+    })
+}
+
+/// `barrier.cluster.wait.aligned;`
+///
+/// Arrives at the cluster's barrier, or waits for all its threads to have arrived.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_3!()]
+///
+/// # Safety
+///
+/// - Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.
+/// - Every thread of the warp must execute this same call.
+#[doc(alias = "barrier.cluster.wait.aligned")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn barrier_cluster_wait_aligned() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective barrier.cluster.wait.aligned */ barrier.cluster.wait.aligned;", options(nostack));
+        converge();
+    })
 }

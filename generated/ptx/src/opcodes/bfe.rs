@@ -3,36 +3,90 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Takes a run of bits out of an integer, extending it with zeros or its sign.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)";
-
-    /// `bfe.s32 d, a, b, c;`
-    #[body = 0, spelling = "bfe.s32"]
-    pub fn bfe_s32(a: i32, b: u32, c: u32) -> i32;
-    /// `bfe.u32 d, a, b, c;`
-    #[body = 2, spelling = "bfe.u32"]
-    pub fn bfe_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `bfe.u64 d, a, b, c;`
-    #[body = 3, spelling = "bfe.u64"]
-    pub fn bfe_u64(a: u64, b: u32, c: u32) -> u64;
+macro_rules! manual_9_7_1_20 {
+    () => { "- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Takes a run of bits out of an integer, extending it with zeros or its sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)";
-
-    /// `bfe.s64 d, a, b, c;`
-    #[body = 1, spelling = "bfe.s64"]
-    pub fn bfe_s64(a: i64, b: u32, c: u32) -> i64;
+/// `bfe.s32 d, a, b, c;`
+///
+/// Takes a run of bits out of an integer, extending it with zeros or its sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_20!()]
+#[doc(alias = "bfe.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfe_s32(a: i32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("bfe.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    1 => { let d: i64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    2 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    3 => { let d: u64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `bfe.s64 d, a, b, c;`
+///
+/// Takes a run of bits out of an integer, extending it with zeros or its sign.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_20!()]
+#[doc(alias = "bfe.s64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfe_s64(a: i64, b: u32, c: u32) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("bfe.s64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bfe.u32 d, a, b, c;`
+///
+/// Takes a run of bits out of an integer, extending it with zeros or its sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_20!()]
+#[doc(alias = "bfe.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfe_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfe.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bfe.u64 d, a, b, c;`
+///
+/// Takes a run of bits out of an integer, extending it with zeros or its sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_20!()]
+#[doc(alias = "bfe.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfe_u64(a: u64, b: u32, c: u32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("bfe.u64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

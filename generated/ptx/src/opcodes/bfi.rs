@@ -3,22 +3,46 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Puts a run of bits into another value.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfi)";
-
-    /// `bfi.b32 f, a, b, c, d;`
-    #[body = 0, spelling = "bfi.b32"]
-    pub fn bfi_b32(a: u32, b: u32, c: u32, d: u32) -> u32;
-    /// `bfi.b64 f, a, b, c, d;`
-    #[body = 1, spelling = "bfi.b64"]
-    pub fn bfi_b64(a: u64, b: u64, c: u32, d: u32) -> u64;
+macro_rules! manual_9_7_1_21 {
+    () => { "- Manual: [section 9.7.1.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfi)" };
 }
 
-bodies! {
-    0 => { let f: u32; asm!("$spelling {0}, {1}, {2}, {3}, {4};", out(reg32) f, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) d, options(pure, nomem, nostack)); f }
-    1 => { let f: u64; asm!("$spelling {0}, {1}, {2}, {3}, {4};", out(reg64) f, in(reg64) a, in(reg64) b, in(reg32) c, in(reg32) d, options(pure, nomem, nostack)); f }
+/// `bfi.b32 f, a, b, c, d;`
+///
+/// Puts a run of bits into another value.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_21!()]
+#[doc(alias = "bfi.b32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfi_b32(a: u32, b: u32, c: u32, d: u32) -> u32 {
+    device!(unsafe {
+        let f: u32;
+        asm!("bfi.b32 {0}, {1}, {2}, {3}, {4};", out(reg32) f, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) d, options(pure, nomem, nostack));
+        f
+    })
+}
+
+/// `bfi.b64 f, a, b, c, d;`
+///
+/// Puts a run of bits into another value.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_21!()]
+#[doc(alias = "bfi.b64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfi_b64(a: u64, b: u64, c: u32, d: u32) -> u64 {
+    device!(unsafe {
+        let f: u64;
+        asm!("bfi.b64 {0}, {1}, {2}, {3}, {4};", out(reg64) f, in(reg64) a, in(reg64) b, in(reg32) c, in(reg32) d, options(pure, nomem, nostack));
+        f
+    })
 }

@@ -3,46 +3,166 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Finds the highest bit that differs from the sign.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
-
-    /// `bfind.s32 d, a;`
-    #[body = 0, spelling = "bfind.s32"]
-    pub fn bfind_s32(a: i32) -> u32;
-    /// `bfind.u32 d, a;`
-    #[body = 0, spelling = "bfind.u32"]
-    pub fn bfind_u32(a: u32) -> u32;
-    /// `bfind.u64 d, a;`
-    #[body = 1, spelling = "bfind.u64"]
-    pub fn bfind_u64(a: u64) -> u32;
-    /// `bfind.shiftamt.s32 d, a;`
-    #[body = 0, spelling = "bfind.shiftamt.s32"]
-    pub fn bfind_shiftamt_s32(a: i32) -> u32;
-    /// `bfind.shiftamt.s64 d, a;`
-    #[body = 1, spelling = "bfind.shiftamt.s64"]
-    pub fn bfind_shiftamt_s64(a: i64) -> u32;
-    /// `bfind.shiftamt.u32 d, a;`
-    #[body = 0, spelling = "bfind.shiftamt.u32"]
-    pub fn bfind_shiftamt_u32(a: u32) -> u32;
-    /// `bfind.shiftamt.u64 d, a;`
-    #[body = 1, spelling = "bfind.shiftamt.u64"]
-    pub fn bfind_shiftamt_u64(a: u64) -> u32;
+macro_rules! manual_9_7_1_17 {
+    () => { "- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Finds the highest bit that differs from the sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
-
-    /// `bfind.s64 d, a;`
-    #[body = 1, spelling = "bfind.s64"]
-    pub fn bfind_s64(a: i64) -> u32;
+/// `bfind.s32 d, a;`
+///
+/// Finds the highest bit that differs from the sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_17!()]
+#[doc(alias = "bfind.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfind_s32(a: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfind.s32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack)); d }
+/// `bfind.s64 d, a;`
+///
+/// Finds the highest bit that differs from the sign.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_17!()]
+#[doc(alias = "bfind.s64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfind_s64(a: i64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfind.s64 {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bfind.u32 d, a;`
+///
+/// Finds the highest bit that differs from the sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_17!()]
+#[doc(alias = "bfind.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfind_u32(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfind.u32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bfind.u64 d, a;`
+///
+/// Finds the highest bit that differs from the sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_17!()]
+#[doc(alias = "bfind.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfind_u64(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfind.u64 {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bfind.shiftamt.s32 d, a;`
+///
+/// Finds the highest bit that differs from the sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_17!()]
+#[doc(alias = "bfind.shiftamt.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfind_shiftamt_s32(a: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfind.shiftamt.s32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bfind.shiftamt.s64 d, a;`
+///
+/// Finds the highest bit that differs from the sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_17!()]
+#[doc(alias = "bfind.shiftamt.s64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfind_shiftamt_s64(a: i64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfind.shiftamt.s64 {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bfind.shiftamt.u32 d, a;`
+///
+/// Finds the highest bit that differs from the sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_17!()]
+#[doc(alias = "bfind.shiftamt.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfind_shiftamt_u32(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfind.shiftamt.u32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bfind.shiftamt.u64 d, a;`
+///
+/// Finds the highest bit that differs from the sign.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_17!()]
+#[doc(alias = "bfind.shiftamt.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn bfind_shiftamt_u64(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bfind.shiftamt.u64 {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,21 +3,46 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs3D259D8373;
-    about = "Makes a mask with one run of set bits.\n\n- Floors: sm_70 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bmsk)";
-
-    /// `bmsk.clamp.b32 d, a, b;`
-    #[body = 0, spelling = "bmsk.clamp.b32"]
-    pub fn bmsk_clamp_b32(a: u32, b: u32) -> u32;
-    /// `bmsk.wrap.b32 d, a, b;`
-    #[body = 0, spelling = "bmsk.wrap.b32"]
-    pub fn bmsk_wrap_b32(a: u32, b: u32) -> u32;
+macro_rules! manual_9_7_1_23 {
+    () => { "- Manual: [section 9.7.1.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bmsk)" };
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
+/// `bmsk.clamp.b32 d, a, b;`
+///
+/// Makes a mask with one run of set bits.
+///
+/// - Floors: sm_70 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_23!()]
+#[doc(alias = "bmsk.clamp.b32")]
+#[cfg_attr(lacks = "sm70_ptx76", unavailable(sm70_ptx76))]
+#[inline(always)]
+pub fn bmsk_clamp_b32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bmsk.clamp.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `bmsk.wrap.b32 d, a, b;`
+///
+/// Makes a mask with one run of set bits.
+///
+/// - Floors: sm_70 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_23!()]
+#[doc(alias = "bmsk.wrap.b32")]
+#[cfg_attr(lacks = "sm70_ptx76", unavailable(sm70_ptx76))]
+#[inline(always)]
+pub fn bmsk_wrap_b32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("bmsk.wrap.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }

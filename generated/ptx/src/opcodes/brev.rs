@@ -3,22 +3,46 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Mirrors the order of the bits.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-brev)";
-
-    /// `brev.b32 d, a;`
-    #[body = 0, spelling = "brev.b32"]
-    pub fn brev_b32(a: u32) -> u32;
-    /// `brev.b64 d, a;`
-    #[body = 1, spelling = "brev.b64"]
-    pub fn brev_b64(a: u64) -> u64;
+macro_rules! manual_9_7_1_19 {
+    () => { "- Manual: [section 9.7.1.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-brev)" };
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    1 => { let d: u64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
+/// `brev.b32 d, a;`
+///
+/// Mirrors the order of the bits.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_19!()]
+#[doc(alias = "brev.b32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn brev_b32(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("brev.b32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `brev.b64 d, a;`
+///
+/// Mirrors the order of the bits.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_19!()]
+#[doc(alias = "brev.b64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn brev_b64(a: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("brev.b64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,18 +3,24 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsFD7A243CDF;
-    about = "Stops at a breakpoint, for a debugger.\n\n- Floors: sm_11 and later from PTX 1.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.21.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-brkpt)";
-
-    /// `brkpt;`
-    #[body = 0, opcode = "brkpt"]
-    pub fn brkpt();
+macro_rules! manual_9_7_21_1 {
+    () => { "- Manual: [section 9.7.21.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-brkpt)" };
 }
 
-bodies! {
-    0 => { asm!("$spelling;", options(nostack)); }
+/// `brkpt;`
+///
+/// Stops at a breakpoint, for a debugger.
+///
+/// - Floors: sm_11 and later from PTX 1.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_21_1!()]
+#[cfg_attr(lacks = "sm11_ptx10", unavailable(sm11_ptx10))]
+#[inline(always)]
+pub fn brkpt() {
+    device!(unsafe {
+        asm!("brkpt;", options(nostack));
+    })
 }

@@ -3,21 +3,46 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs4DACDC25C1;
-    about = "Multiplies without carries, and XORs half of the product with a third value.\n\n- Floors: sm_80 and later from PTX 9.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-clmad)";
-
-    /// `clmad.hi.u64 d, a, b, c;`
-    #[body = 0, spelling = "clmad.hi.u64"]
-    pub fn clmad_hi_u64(a: u64, b: u64, c: u64) -> u64;
-    /// `clmad.lo.u64 d, a, b, c;`
-    #[body = 0, spelling = "clmad.lo.u64"]
-    pub fn clmad_lo_u64(a: u64, b: u64, c: u64) -> u64;
+macro_rules! manual_9_7_1_5 {
+    () => { "- Manual: [section 9.7.1.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-clmad)" };
 }
 
-bodies! {
-    0 => { let d: u64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack)); d }
+/// `clmad.hi.u64 d, a, b, c;`
+///
+/// Multiplies without carries, and XORs half of the product with a third value.
+///
+/// - Floors: sm_80 and later from PTX 9.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_5!()]
+#[doc(alias = "clmad.hi.u64")]
+#[cfg_attr(lacks = "sm80_ptx93", unavailable(sm80_ptx93))]
+#[inline(always)]
+pub fn clmad_hi_u64(a: u64, b: u64, c: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("clmad.hi.u64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `clmad.lo.u64 d, a, b, c;`
+///
+/// Multiplies without carries, and XORs half of the product with a third value.
+///
+/// - Floors: sm_80 and later from PTX 9.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_5!()]
+#[doc(alias = "clmad.lo.u64")]
+#[cfg_attr(lacks = "sm80_ptx93", unavailable(sm80_ptx93))]
+#[inline(always)]
+pub fn clmad_lo_u64(a: u64, b: u64, c: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("clmad.lo.u64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,64 +3,217 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Asks to cancel a cluster that has not started, so that this one can take over its work.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-try-cancel)\n\n# Safety\n\n- `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.\n- This CTA must not have seen an earlier request fail.";
-
-    /// `clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 [addr], [mbar];`
-    #[body = 0, spelling = "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128"]
-    pub unsafe fn clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_b128(addr: *const impl Sized, mbar: *const impl Sized);
-    /// `clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [addr], [mbar];`
-    #[body = 1, spelling = "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128"]
-    pub unsafe fn clusterlaunchcontrol_try_cancel_async_shared_cta_mbarrier_complete_tx_bytes_b128(addr: Shared<impl Sized>, mbar: Shared<impl Sized>);
+macro_rules! manual_9_7_15_18 {
+    () => { "- Manual: [section 9.7.15.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-try-cancel)" };
 }
 
-functions! {
-    needs = Needs2B2CD95090;
-    about = "Asks to cancel a cluster that has not started, so that this one can take over its work.\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-try-cancel)\n\n# Safety\n\n- `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.\n- This CTA must not have seen an earlier request fail.\n- Every CTA of the cluster must be running, and meet the same conditions at those offsets.";
-
-    /// `clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [addr], [mbar];`
-    #[body = 0, spelling = "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128"]
-    pub unsafe fn clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_multicast_cluster_all_b128(addr: *const impl Sized, mbar: *const impl Sized);
-    /// `clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [addr], [mbar];`
-    #[body = 1, spelling = "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128"]
-    pub unsafe fn clusterlaunchcontrol_try_cancel_async_shared_cta_mbarrier_complete_tx_bytes_multicast_cluster_all_b128(addr: Shared<impl Sized>, mbar: Shared<impl Sized>);
+macro_rules! manual_9_7_15_19 {
+    () => { "- Manual: [section 9.7.15.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-query-cancel)" };
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Reads from a cancellation's response whether it succeeded, and which CTA it took.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-query-cancel)\n\n# Safety\n\n- `try_cancel_response` must be the response to a completed request.";
-
-    /// `clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 pred, try_cancel_response;`
-    #[body = 2, spelling = "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128"]
-    pub unsafe fn clusterlaunchcontrol_query_cancel_is_canceled_pred_b128(try_cancel_response: u128) -> bool;
+/// `clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 [addr], [mbar];`
+///
+/// Asks to cancel a cluster that has not started, so that this one can take over its work.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_18!()]
+///
+/// # Safety
+///
+/// - `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.
+/// - This CTA must not have seen an earlier request fail.
+#[doc(alias = "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_b128(addr: *const impl Sized, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 [{0}], [{1}];", in(reg64) addr, in(reg64) mbar, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Reads from a cancellation's response whether it succeeded, and which CTA it took.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-query-cancel)\n\n# Safety\n\n- `try_cancel_response` must be the response to a request that succeeded.";
-
-    /// `clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 ctaid, try_cancel_response;`
-    #[body = 3, spelling = "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128"]
-    pub unsafe fn clusterlaunchcontrol_query_cancel_get_first_ctaid_v4_b32_b128(try_cancel_response: u128) -> [u32; 4];
-    /// `clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 reg, try_cancel_response;`
-    #[body = 4, spelling = "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128"]
-    pub unsafe fn clusterlaunchcontrol_query_cancel_get_first_ctaid_x_b32_b128(try_cancel_response: u128) -> u32;
-    /// `clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 reg, try_cancel_response;`
-    #[body = 4, spelling = "clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128"]
-    pub unsafe fn clusterlaunchcontrol_query_cancel_get_first_ctaid_y_b32_b128(try_cancel_response: u128) -> u32;
-    /// `clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 reg, try_cancel_response;`
-    #[body = 4, spelling = "clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128"]
-    pub unsafe fn clusterlaunchcontrol_query_cancel_get_first_ctaid_z_b32_b128(try_cancel_response: u128) -> u32;
+/// `clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [addr], [mbar];`
+///
+/// Asks to cancel a cluster that has not started, so that this one can take over its work.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_18!()]
+///
+/// # Safety
+///
+/// - `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.
+/// - This CTA must not have seen an earlier request fail.
+/// - Every CTA of the cluster must be running, and meet the same conditions at those offsets.
+#[doc(alias = "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_multicast_cluster_all_b128(addr: *const impl Sized, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [{0}], [{1}];", in(reg64) addr, in(reg64) mbar, options(nostack));
+    })
 }
 
-bodies! {
-    0 => { asm!("$spelling [{0}], [{1}];", in(reg64) addr, in(reg64) mbar, options(nostack)); }
-    1 => { asm!("$spelling [{0}], [{1}];", in(reg32) addr.0, in(reg32) mbar.0, options(nostack)); }
-    2 => { let pred: u32; asm!("{{ .reg .pred ptx_0; .reg .b128 ptx_1; mov.b128 ptx_1, {{{1}, {2}}}; $spelling ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) pred, in(reg64) try_cancel_response as u64, in(reg64) (try_cancel_response >> 64) as u64, options(pure, nomem, nostack)); pred != 0 }
-    3 => { let [ctaid0,ctaid1,ctaid2,ctaid3]: [u32; 4]; asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{4}, {5}}}; $spelling {{{0}, {1}, {2}, {3}}}, ptx_0; }}", out(reg32) ctaid0, out(reg32) ctaid1, out(reg32) ctaid2, out(reg32) ctaid3, in(reg64) try_cancel_response as u64, in(reg64) (try_cancel_response >> 64) as u64, options(pure, nomem, nostack)); [ctaid0,ctaid1,ctaid2,ctaid3] }
-    4 => { let reg: u32; asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{1}, {2}}}; $spelling {0}, ptx_0; }}", out(reg32) reg, in(reg64) try_cancel_response as u64, in(reg64) (try_cancel_response >> 64) as u64, options(pure, nomem, nostack)); reg }
+/// `clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [addr], [mbar];`
+///
+/// Asks to cancel a cluster that has not started, so that this one can take over its work.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_18!()]
+///
+/// # Safety
+///
+/// - `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.
+/// - This CTA must not have seen an earlier request fail.
+#[doc(alias = "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_try_cancel_async_shared_cta_mbarrier_complete_tx_bytes_b128(addr: Shared<impl Sized>, mbar: Shared<impl Sized>) {
+    device!(unsafe {
+        asm!("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [{0}], [{1}];", in(reg32) addr.0, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [addr], [mbar];`
+///
+/// Asks to cancel a cluster that has not started, so that this one can take over its work.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_18!()]
+///
+/// # Safety
+///
+/// - `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.
+/// - This CTA must not have seen an earlier request fail.
+/// - Every CTA of the cluster must be running, and meet the same conditions at those offsets.
+#[doc(alias = "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_try_cancel_async_shared_cta_mbarrier_complete_tx_bytes_multicast_cluster_all_b128(addr: Shared<impl Sized>, mbar: Shared<impl Sized>) {
+    device!(unsafe {
+        asm!("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [{0}], [{1}];", in(reg32) addr.0, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 pred, try_cancel_response;`
+///
+/// Reads from a cancellation's response whether it succeeded, and which CTA it took.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_19!()]
+///
+/// # Safety
+///
+/// - `try_cancel_response` must be the response to a completed request.
+#[doc(alias = "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_query_cancel_is_canceled_pred_b128(try_cancel_response: u128) -> bool {
+    device!(unsafe {
+        let pred: u32;
+        asm!("{{ .reg .pred ptx_0; .reg .b128 ptx_1; mov.b128 ptx_1, {{{1}, {2}}}; clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) pred, in(reg64) try_cancel_response as u64, in(reg64) (try_cancel_response >> 64) as u64, options(pure, nomem, nostack));
+        pred != 0
+    })
+}
+
+/// `clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 ctaid, try_cancel_response;`
+///
+/// Reads from a cancellation's response whether it succeeded, and which CTA it took.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_19!()]
+///
+/// # Safety
+///
+/// - `try_cancel_response` must be the response to a request that succeeded.
+#[doc(alias = "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_query_cancel_get_first_ctaid_v4_b32_b128(try_cancel_response: u128) -> [u32; 4] {
+    device!(unsafe {
+        let [ctaid0, ctaid1, ctaid2, ctaid3]: [u32; 4];
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{4}, {5}}}; clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 {{{0}, {1}, {2}, {3}}}, ptx_0; }}", out(reg32) ctaid0, out(reg32) ctaid1, out(reg32) ctaid2, out(reg32) ctaid3, in(reg64) try_cancel_response as u64, in(reg64) (try_cancel_response >> 64) as u64, options(pure, nomem, nostack));
+        [ctaid0, ctaid1, ctaid2, ctaid3]
+    })
+}
+
+/// `clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 reg, try_cancel_response;`
+///
+/// Reads from a cancellation's response whether it succeeded, and which CTA it took.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_19!()]
+///
+/// # Safety
+///
+/// - `try_cancel_response` must be the response to a request that succeeded.
+#[doc(alias = "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_query_cancel_get_first_ctaid_x_b32_b128(try_cancel_response: u128) -> u32 {
+    device!(unsafe {
+        let reg: u32;
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{1}, {2}}}; clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 {0}, ptx_0; }}", out(reg32) reg, in(reg64) try_cancel_response as u64, in(reg64) (try_cancel_response >> 64) as u64, options(pure, nomem, nostack));
+        reg
+    })
+}
+
+/// `clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 reg, try_cancel_response;`
+///
+/// Reads from a cancellation's response whether it succeeded, and which CTA it took.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_19!()]
+///
+/// # Safety
+///
+/// - `try_cancel_response` must be the response to a request that succeeded.
+#[doc(alias = "clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_query_cancel_get_first_ctaid_y_b32_b128(try_cancel_response: u128) -> u32 {
+    device!(unsafe {
+        let reg: u32;
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{1}, {2}}}; clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128 {0}, ptx_0; }}", out(reg32) reg, in(reg64) try_cancel_response as u64, in(reg64) (try_cancel_response >> 64) as u64, options(pure, nomem, nostack));
+        reg
+    })
+}
+
+/// `clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 reg, try_cancel_response;`
+///
+/// Reads from a cancellation's response whether it succeeded, and which CTA it took.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_19!()]
+///
+/// # Safety
+///
+/// - `try_cancel_response` must be the response to a request that succeeded.
+#[doc(alias = "clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub unsafe fn clusterlaunchcontrol_query_cancel_get_first_ctaid_z_b32_b128(try_cancel_response: u128) -> u32 {
+    device!(unsafe {
+        let reg: u32;
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{1}, {2}}}; clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128 {0}, ptx_0; }}", out(reg32) reg, in(reg64) try_cancel_response as u64, in(reg64) (try_cancel_response >> 64) as u64, options(pure, nomem, nostack));
+        reg
+    })
 }

@@ -3,22 +3,46 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Counts the zero bits above the highest set bit.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-clz)";
-
-    /// `clz.b32 d, a;`
-    #[body = 0, spelling = "clz.b32"]
-    pub fn clz_b32(a: u32) -> u32;
-    /// `clz.b64 d, a;`
-    #[body = 1, spelling = "clz.b64"]
-    pub fn clz_b64(a: u64) -> u32;
+macro_rules! manual_9_7_1_16 {
+    () => { "- Manual: [section 9.7.1.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-clz)" };
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack)); d }
+/// `clz.b32 d, a;`
+///
+/// Counts the zero bits above the highest set bit.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_16!()]
+#[doc(alias = "clz.b32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn clz_b32(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("clz.b32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `clz.b64 d, a;`
+///
+/// Counts the zero bits above the highest set bit.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_16!()]
+#[doc(alias = "clz.b64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn clz_b64(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("clz.b64 {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,26 +3,65 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives one for zero, and zero for anything else.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-cnot)";
-
-    /// `cnot.b16 d, a;`
-    #[body = 0, spelling = "cnot.b16"]
-    pub fn cnot_b16(a: u16) -> u16;
-    /// `cnot.b32 d, a;`
-    #[body = 1, spelling = "cnot.b32"]
-    pub fn cnot_b32(a: u32) -> u32;
-    /// `cnot.b64 d, a;`
-    #[body = 2, spelling = "cnot.b64"]
-    pub fn cnot_b64(a: u64) -> u64;
+macro_rules! manual_9_7_9_5 {
+    () => { "- Manual: [section 9.7.9.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-cnot)" };
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
+/// `cnot.b16 d, a;`
+///
+/// Gives one for zero, and zero for anything else.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_5!()]
+#[doc(alias = "cnot.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn cnot_b16(a: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("cnot.b16 {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `cnot.b32 d, a;`
+///
+/// Gives one for zero, and zero for anything else.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_5!()]
+#[doc(alias = "cnot.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn cnot_b32(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("cnot.b32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `cnot.b64 d, a;`
+///
+/// Gives one for zero, and zero for anything else.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_5!()]
+#[doc(alias = "cnot.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn cnot_b64(a: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("cnot.b64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,22 +3,46 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Gives the second float with the sign of the first.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-copysign)";
-
-    /// `copysign.f32 d, a, b;`
-    #[body = 0, spelling = "copysign.f32"]
-    pub fn copysign_f32(a: f32, b: f32) -> f32;
-    /// `copysign.f64 d, a, b;`
-    #[body = 1, spelling = "copysign.f64"]
-    pub fn copysign_f64(a: f64, b: f64) -> f64;
+macro_rules! manual_9_7_3_2 {
+    () => { "- Manual: [section 9.7.3.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-copysign)" };
 }
 
-bodies! {
-    0 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    1 => { let d: f64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
+/// `copysign.f32 d, a, b;`
+///
+/// Gives the second float with the sign of the first.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_2!()]
+#[doc(alias = "copysign.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn copysign_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("copysign.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `copysign.f64 d, a, b;`
+///
+/// Gives the second float with the sign of the first.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_2!()]
+#[doc(alias = "copysign.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn copysign_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("copysign.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,21 +3,46 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Estimates the cosine of an angle in radians.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-cos)";
-
-    /// `cos.approx.f32 d, a;`
-    #[body = 0, spelling = "cos.approx.f32"]
-    pub fn cos_approx_f32(a: f32) -> f32;
-    /// `cos.approx.ftz.f32 d, a;`
-    #[body = 0, spelling = "cos.approx.ftz.f32"]
-    pub fn cos_approx_ftz_f32(a: f32) -> f32;
+macro_rules! manual_9_7_3_19 {
+    () => { "- Manual: [section 9.7.3.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-cos)" };
 }
 
-bodies! {
-    0 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
+/// `cos.approx.f32 d, a;`
+///
+/// Estimates the cosine of an angle in radians.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_19!()]
+#[doc(alias = "cos.approx.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn cos_approx_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("cos.approx.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `cos.approx.ftz.f32 d, a;`
+///
+/// Estimates the cosine of an angle in radians.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_19!()]
+#[doc(alias = "cos.approx.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn cos_approx_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("cos.approx.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,227 +3,1615 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs41EAAE9946;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `primary_size` must not exceed `total_size`.\n- `a` must point into global memory.";
-
-    /// `createpolicy.range.L2::evict_first.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_first.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_first_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_first.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_first_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_last.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_last.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_last_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_last.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_last.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_last_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_last.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_last.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_last_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_normal.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_normal.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_normal_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_normal_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_normal.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_normal.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_normal_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_unchanged.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_unchanged_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_unchanged_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 0, spelling = "createpolicy.range.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_first.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_first.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_first_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_first_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_last.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_last.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_last_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_last_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_last.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_last.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_last_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_normal.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_normal_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_normal_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_normal.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_normal.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_normal_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_unchanged_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_unchanged_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.global.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
-    #[body = 1, spelling = "createpolicy.range.global.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_global_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64;
+macro_rules! manual_9_7_10_21 {
+    () => { "- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)" };
 }
 
-functions! {
-    needs = Needs7784CE2488;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.\n\n</div>\n\n- Floors: sm_100 and later from PTX 9.4\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `primary_size` must not exceed `total_size`.\n- `aLe` and `aOff` must name a logical endpoint and an offset within it.";
-
-    /// `createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_first_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_first_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_last_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_last_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_last.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_last.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_last_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_normal_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_normal_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_normal.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_normal.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_normal_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_unchanged_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_unchanged_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
-    /// `createpolicy.range.fabric.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
-    #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_range_fabric_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64;
+/// `createpolicy.range.L2::evict_first.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_first.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_first_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_first.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
 }
 
-functions! {
-    needs = Needs41EAAE9946;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)";
-
-    /// `createpolicy.fractional.L2::evict_first.L2::evict_first.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_first.L2::evict_first.b64"]
-    pub fn createpolicy_fractional_l2_evict_first_l2_evict_first_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64"]
-    pub fn createpolicy_fractional_l2_evict_first_l2_evict_unchanged_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_first.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_first.b64"]
-    pub fn createpolicy_fractional_l2_evict_first_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_last.L2::evict_first.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_last.L2::evict_first.b64"]
-    pub fn createpolicy_fractional_l2_evict_last_l2_evict_first_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64"]
-    pub fn createpolicy_fractional_l2_evict_last_l2_evict_unchanged_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_last.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_last.b64"]
-    pub fn createpolicy_fractional_l2_evict_last_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_normal.L2::evict_first.b64"]
-    pub fn createpolicy_fractional_l2_evict_normal_l2_evict_first_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64"]
-    pub fn createpolicy_fractional_l2_evict_normal_l2_evict_unchanged_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_normal.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_normal.b64"]
-    pub fn createpolicy_fractional_l2_evict_normal_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64"]
-    pub fn createpolicy_fractional_l2_evict_unchanged_l2_evict_first_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64"]
-    pub fn createpolicy_fractional_l2_evict_unchanged_l2_evict_unchanged_b64() -> u64;
-    /// `createpolicy.fractional.L2::evict_unchanged.b64 cache_policy;`
-    #[body = 3, spelling = "createpolicy.fractional.L2::evict_unchanged.b64"]
-    pub fn createpolicy_fractional_l2_evict_unchanged_b64() -> u64;
+/// `createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_first.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_first_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
 }
 
-functions! {
-    needs = Needs41EAAE9946;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `fraction` must be above 0 and at most 1.";
-
-    /// `createpolicy.fractional.L2::evict_first.L2::evict_first.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_first.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_first_l2_evict_first_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_first_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_first.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_first_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_last.L2::evict_first.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_last.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_last_l2_evict_first_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_last_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_last.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_last.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_last_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_normal.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_normal_l2_evict_first_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_normal_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_normal.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_normal.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_normal_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_unchanged_l2_evict_first_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_unchanged_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64;
-    /// `createpolicy.fractional.L2::evict_unchanged.b64 cache_policy, fraction;`
-    #[body = 4, spelling = "createpolicy.fractional.L2::evict_unchanged.b64"]
-    pub unsafe fn createpolicy_fractional_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64;
+/// `createpolicy.range.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
 }
 
-functions! {
-    needs = Needs41EAAE9946;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `access_property` must be an access property that CUDA made.";
-
-    /// `createpolicy.cvt.L2.b64 cache_policy, access_property;`
-    #[body = 5, spelling = "createpolicy.cvt.L2.b64"]
-    pub unsafe fn createpolicy_cvt_l2_b64(access_property: u64) -> u64;
+/// `createpolicy.range.L2::evict_last.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_last.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_last_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_last.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
 }
 
-bodies! {
-    0 => { let cache_policy: u64; asm!("$spelling {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack)); cache_policy }
-    1 => { let cache_policy: u64; asm!("$spelling {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack)); cache_policy }
-    2 => { let cache_policy: u64; asm!("$spelling {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack)); cache_policy }
-    3 => { let cache_policy: u64; asm!("$spelling {0};", out(reg64) cache_policy, options(pure, nomem, nostack)); cache_policy }
-    4 => { let cache_policy: u64; asm!("$spelling {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack)); cache_policy }
-    5 => { let cache_policy: u64; asm!("$spelling {0}, {1};", out(reg64) cache_policy, in(reg64) access_property, options(pure, nomem, nostack)); cache_policy }
+/// `createpolicy.range.L2::evict_last.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_last.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_last_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.L2::evict_last.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_last.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_last_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_last.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.L2::evict_normal.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_normal.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_normal_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_normal.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_normal_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.L2::evict_normal.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_normal.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_normal_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_normal.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_unchanged.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_unchanged_l2_evict_first_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_unchanged_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_l2_evict_unchanged_b64(a: *const impl Sized, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_first.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_first.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_first_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_first.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_first_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_last.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_last.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_last_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_last.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_last_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_last.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_last.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_last_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_last.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_normal.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_normal_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_normal_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_normal.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_normal.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_normal_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_normal.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_unchanged_l2_evict_first_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_unchanged_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.global.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `a` must point into global memory.
+#[doc(alias = "createpolicy.range.global.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_global_l2_evict_unchanged_b64(a: Global<impl Sized>, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.global.L2::evict_unchanged.b64 {0}, [{1}], {2}, {3};", out(reg64) cache_policy, in(reg64) a.0, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_first_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_first_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_first.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_last_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_last_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_last.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_last.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_last_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_last.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_normal_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_normal_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_normal.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_normal.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_normal_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_normal.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_unchanged_l2_evict_first_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_unchanged_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.range.fabric.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_100 and later from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `primary_size` must not exceed `total_size`.
+/// - `aLe` and `aOff` must name a logical endpoint and an offset within it.
+#[doc(alias = "createpolicy.range.fabric.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
+#[inline(always)]
+pub unsafe fn createpolicy_range_fabric_l2_evict_unchanged_b64(a_le: u32, a_off: u64, primary_size: u32, total_size: u32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.range.fabric.L2::evict_unchanged.b64 {0}, [{1}, {2}], {3}, {4};", out(reg64) cache_policy, in(reg32) a_le, in(reg64) a_off, in(reg32) primary_size, in(reg32) total_size, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_first.L2::evict_first.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_first.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_first_l2_evict_first_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_first.L2::evict_first.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_first.L2::evict_first.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_first.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_first_l2_evict_first_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_first.L2::evict_first.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_first_l2_evict_unchanged_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_first_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_first.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_first_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_first.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_first.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_first_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_first.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_last.L2::evict_first.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_last.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_last_l2_evict_first_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_last.L2::evict_first.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_last.L2::evict_first.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_last.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_last_l2_evict_first_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_last.L2::evict_first.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_last_l2_evict_unchanged_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_last_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_last.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_last.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_last_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_last.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_last.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_last.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_last_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_last.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_normal.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_normal_l2_evict_first_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_normal.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_normal_l2_evict_first_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_normal_l2_evict_unchanged_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_normal_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_normal.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_normal.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_normal_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_normal.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_normal.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_normal.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_normal_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_normal.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_unchanged_l2_evict_first_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_unchanged_l2_evict_first_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_unchanged_l2_evict_unchanged_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_unchanged_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_unchanged.b64 cache_policy;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+#[doc(alias = "createpolicy.fractional.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub fn createpolicy_fractional_l2_evict_unchanged_b64() -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_unchanged.b64 {0};", out(reg64) cache_policy, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.fractional.L2::evict_unchanged.b64 cache_policy, fraction;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `fraction` must be above 0 and at most 1.
+#[doc(alias = "createpolicy.fractional.L2::evict_unchanged.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_fractional_l2_evict_unchanged_b64_fraction(fraction: f32) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.fractional.L2::evict_unchanged.b64 {0}, {1};", out(reg64) cache_policy, in(reg32) fraction, options(pure, nomem, nostack));
+        cache_policy
+    })
+}
+
+/// `createpolicy.cvt.L2.b64 cache_policy, access_property;`
+///
+/// Makes the eviction policy that `.L2::cache_hint` accesses take.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: pure; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_21!()]
+///
+/// # Safety
+///
+/// - `access_property` must be an access property that CUDA made.
+#[doc(alias = "createpolicy.cvt.L2.b64")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn createpolicy_cvt_l2_b64(access_property: u64) -> u64 {
+    device!(unsafe {
+        let cache_policy: u64;
+        asm!("createpolicy.cvt.L2.b64 {0}, {1};", out(reg64) cache_policy, in(reg64) access_property, options(pure, nomem, nostack));
+        cache_policy
+    })
 }

@@ -3,100 +3,312 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.const.u64 p, a;`
-    #[body = 0, spelling = "cvta.const.u64"]
-    pub fn cvta_const_u64<T>(a: Const<T>) -> *mut T;
-    /// `cvta.to.const.u64 p, a;`
-    #[body = 2, spelling = "cvta.to.const.u64"]
-    pub fn cvta_to_const_u64<T>(a: *const T) -> Const<T>;
+macro_rules! manual_9_7_10_23 {
+    () => { "- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.global.u64 p, a;`
-    #[body = 0, spelling = "cvta.global.u64"]
-    pub fn cvta_global_u64<T>(a: Global<T>) -> *mut T;
-    /// `cvta.local.u64 p, a;`
-    #[body = 0, spelling = "cvta.local.u64"]
-    pub fn cvta_local_u64<T>(a: Local<T>) -> *mut T;
-    /// `cvta.shared.u64 p, a;`
-    #[body = 1, spelling = "cvta.shared.u64"]
-    pub fn cvta_shared_u64<T>(a: Shared<T>) -> *mut T;
-    /// `cvta.to.global.u64 p, a;`
-    #[body = 3, spelling = "cvta.to.global.u64"]
-    pub fn cvta_to_global_u64<T>(a: *const T) -> Global<T>;
-    /// `cvta.to.local.u64 p, a;`
-    #[body = 4, spelling = "cvta.to.local.u64"]
-    pub fn cvta_to_local_u64<T>(a: *const T) -> Local<T>;
-    /// `cvta.to.shared.u64 p, a;`
-    #[body = 6, spelling = "cvta.to.shared.u64"]
-    pub fn cvta_to_shared_u64<T>(a: *const T) -> Shared<T>;
+/// `cvta.const.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.const.u64")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub fn cvta_const_u64<T>(a: Const<T>) -> *mut T {
+    device!(unsafe {
+        let p: *mut T;
+        asm!("cvta.const.u64 {0}, {1};", out(reg64) p, in(reg64) a.0, options(pure, nomem, nostack));
+        p
+    })
 }
 
-functions! {
-    needs = Needs8AD267B15F;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_70 and later from PTX 7.7\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.param.u64 p, a;`
-    #[body = 0, spelling = "cvta.param.u64"]
-    pub fn cvta_param_u64<T>(a: Param<T>) -> *mut T;
-    /// `cvta.to.param.u64 p, a;`
-    #[body = 5, spelling = "cvta.to.param.u64"]
-    pub fn cvta_to_param_u64<T>(a: *const T) -> Param<T>;
+/// `cvta.global.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.global.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn cvta_global_u64<T>(a: Global<T>) -> *mut T {
+    device!(unsafe {
+        let p: *mut T;
+        asm!("cvta.global.u64 {0}, {1};", out(reg64) p, in(reg64) a.0, options(pure, nomem, nostack));
+        p
+    })
 }
 
-functions! {
-    needs = NeedsBE99D3F5D6;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.param::entry.u64 p, a;`
-    #[body = 0, spelling = "cvta.param::entry.u64"]
-    pub fn cvta_param_entry_u64<T>(a: Param<T>) -> *mut T;
-    /// `cvta.to.param::entry.u64 p, a;`
-    #[body = 5, spelling = "cvta.to.param::entry.u64"]
-    pub fn cvta_to_param_entry_u64<T>(a: *const T) -> Param<T>;
+/// `cvta.local.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.local.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn cvta_local_u64<T>(a: Local<T>) -> *mut T {
+    device!(unsafe {
+        let p: *mut T;
+        asm!("cvta.local.u64 {0}, {1};", out(reg64) p, in(reg64) a.0, options(pure, nomem, nostack));
+        p
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.shared::cluster.u64 p, a;`
-    #[body = 1, spelling = "cvta.shared::cluster.u64"]
-    pub fn cvta_shared_cluster_u64<T>(a: SharedCluster<T>) -> *mut T;
-    /// `cvta.to.shared::cluster.u64 p, a;`
-    #[body = 7, spelling = "cvta.to.shared::cluster.u64"]
-    pub fn cvta_to_shared_cluster_u64<T>(a: *const T) -> SharedCluster<T>;
+/// `cvta.param.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_70 and later from PTX 7.7
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.param.u64")]
+#[cfg_attr(lacks = "sm70_ptx77", unavailable(sm70_ptx77))]
+#[inline(always)]
+pub fn cvta_param_u64<T>(a: Param<T>) -> *mut T {
+    device!(unsafe {
+        let p: *mut T;
+        asm!("cvta.param.u64 {0}, {1};", out(reg64) p, in(reg64) a.0, options(pure, nomem, nostack));
+        p
+    })
 }
 
-functions! {
-    needs = Needs7F29CAAF44;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.shared::cta.u64 p, a;`
-    #[body = 1, spelling = "cvta.shared::cta.u64"]
-    pub fn cvta_shared_cta_u64<T>(a: Shared<T>) -> *mut T;
-    /// `cvta.to.shared::cta.u64 p, a;`
-    #[body = 6, spelling = "cvta.to.shared::cta.u64"]
-    pub fn cvta_to_shared_cta_u64<T>(a: *const T) -> Shared<T>;
+/// `cvta.param::entry.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.param::entry.u64")]
+#[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
+#[inline(always)]
+pub fn cvta_param_entry_u64<T>(a: Param<T>) -> *mut T {
+    device!(unsafe {
+        let p: *mut T;
+        asm!("cvta.param::entry.u64 {0}, {1};", out(reg64) p, in(reg64) a.0, options(pure, nomem, nostack));
+        p
+    })
 }
 
-bodies! {
-    0 => { let p: *mut T; asm!("$spelling {0}, {1};", out(reg64) p, in(reg64) a.0, options(pure, nomem, nostack)); p }
-    1 => { let p: *mut T; asm!("$spelling {0}, {1};", out(reg64) p, in(reg64) a.0 as u64, options(pure, nomem, nostack)); p }
-    2 => { let p: u64; asm!("$spelling {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack)); Const::from_bits(p) }
-    3 => { let p: u64; asm!("$spelling {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack)); Global::from_bits(p) }
-    4 => { let p: u64; asm!("$spelling {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack)); Local::from_bits(p) }
-    5 => { let p: u64; asm!("$spelling {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack)); Param::from_bits(p) }
-    6 => { let p: u64; asm!("$spelling {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack)); Shared::from_bits(p as u32) }
-    7 => { let p: u64; asm!("$spelling {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack)); SharedCluster::from_bits(p as u32) }
+/// `cvta.shared.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.shared.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn cvta_shared_u64<T>(a: Shared<T>) -> *mut T {
+    device!(unsafe {
+        let p: *mut T;
+        asm!("cvta.shared.u64 {0}, {1};", out(reg64) p, in(reg64) a.0 as u64, options(pure, nomem, nostack));
+        p
+    })
+}
+
+/// `cvta.shared::cluster.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.shared::cluster.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cvta_shared_cluster_u64<T>(a: SharedCluster<T>) -> *mut T {
+    device!(unsafe {
+        let p: *mut T;
+        asm!("cvta.shared::cluster.u64 {0}, {1};", out(reg64) p, in(reg64) a.0 as u64, options(pure, nomem, nostack));
+        p
+    })
+}
+
+/// `cvta.shared::cta.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.shared::cta.u64")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub fn cvta_shared_cta_u64<T>(a: Shared<T>) -> *mut T {
+    device!(unsafe {
+        let p: *mut T;
+        asm!("cvta.shared::cta.u64 {0}, {1};", out(reg64) p, in(reg64) a.0 as u64, options(pure, nomem, nostack));
+        p
+    })
+}
+
+/// `cvta.to.const.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.to.const.u64")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub fn cvta_to_const_u64<T>(a: *const T) -> Const<T> {
+    device!(unsafe {
+        let p: u64;
+        asm!("cvta.to.const.u64 {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack));
+        Const::from_bits(p)
+    })
+}
+
+/// `cvta.to.global.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.to.global.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn cvta_to_global_u64<T>(a: *const T) -> Global<T> {
+    device!(unsafe {
+        let p: u64;
+        asm!("cvta.to.global.u64 {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack));
+        Global::from_bits(p)
+    })
+}
+
+/// `cvta.to.local.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.to.local.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn cvta_to_local_u64<T>(a: *const T) -> Local<T> {
+    device!(unsafe {
+        let p: u64;
+        asm!("cvta.to.local.u64 {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack));
+        Local::from_bits(p)
+    })
+}
+
+/// `cvta.to.param.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_70 and later from PTX 7.7
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.to.param.u64")]
+#[cfg_attr(lacks = "sm70_ptx77", unavailable(sm70_ptx77))]
+#[inline(always)]
+pub fn cvta_to_param_u64<T>(a: *const T) -> Param<T> {
+    device!(unsafe {
+        let p: u64;
+        asm!("cvta.to.param.u64 {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack));
+        Param::from_bits(p)
+    })
+}
+
+/// `cvta.to.param::entry.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.to.param::entry.u64")]
+#[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
+#[inline(always)]
+pub fn cvta_to_param_entry_u64<T>(a: *const T) -> Param<T> {
+    device!(unsafe {
+        let p: u64;
+        asm!("cvta.to.param::entry.u64 {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack));
+        Param::from_bits(p)
+    })
+}
+
+/// `cvta.to.shared.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.to.shared.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn cvta_to_shared_u64<T>(a: *const T) -> Shared<T> {
+    device!(unsafe {
+        let p: u64;
+        asm!("cvta.to.shared.u64 {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack));
+        Shared::from_bits(p as u32)
+    })
+}
+
+/// `cvta.to.shared::cluster.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.to.shared::cluster.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn cvta_to_shared_cluster_u64<T>(a: *const T) -> SharedCluster<T> {
+    device!(unsafe {
+        let p: u64;
+        asm!("cvta.to.shared::cluster.u64 {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack));
+        SharedCluster::from_bits(p as u32)
+    })
+}
+
+/// `cvta.to.shared::cta.u64 p, a;`
+///
+/// Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_23!()]
+#[doc(alias = "cvta.to.shared::cta.u64")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub fn cvta_to_shared_cta_u64<T>(a: *const T) -> Shared<T> {
+    device!(unsafe {
+        let p: u64;
+        asm!("cvta.to.shared::cta.u64 {0}, {1};", out(reg64) p, in(reg64) a, options(pure, nomem, nostack));
+        Shared::from_bits(p as u32)
+    })
 }

@@ -3,22 +3,54 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs41EAAE9946;
-    about = "Lets the L2 cache drop 128 bytes without writing them back, leaving their value indeterminate.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: executes\n- `SIZE`: 128\n- Manual: [section 9.7.10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-discard)\n\n# Safety\n\n- `a` must point to 128 bytes of global memory, aligned to 128.\n- No access may race with it, and those bytes must be written again before they are read.";
-
-    /// `discard.L2 [a], 128;`
-    #[body = 0, spelling = "discard.L2"]
-    pub unsafe fn discard_l2<const SIZE: u32>(a: *const impl Sized);
-    /// `discard.global.L2 [a], 128;`
-    #[body = 1, spelling = "discard.global.L2"]
-    pub unsafe fn discard_global_l2<const SIZE: u32>(a: Global<impl Sized>);
+macro_rules! manual_9_7_10_20 {
+    () => { "- Manual: [section 9.7.10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-discard)" };
 }
 
-bodies! {
-    0 => { asm!("$spelling [{0}], {1};", in(reg64) a, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack)); }
-    1 => { asm!("$spelling [{0}], {1};", in(reg64) a.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack)); }
+/// `discard.L2 [a], 128;`
+///
+/// Lets the L2 cache drop 128 bytes without writing them back, leaving their value indeterminate.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `SIZE`: 128
+#[doc = manual_9_7_10_20!()]
+///
+/// # Safety
+///
+/// - `a` must point to 128 bytes of global memory, aligned to 128.
+/// - No access may race with it, and those bytes must be written again before they are read.
+#[doc(alias = "discard.L2")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn discard_l2<const SIZE: u32>(a: *const impl Sized) {
+    device!(unsafe {
+        asm!("discard.L2 [{0}], {1};", in(reg64) a, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+    })
+}
+
+/// `discard.global.L2 [a], 128;`
+///
+/// Lets the L2 cache drop 128 bytes without writing them back, leaving their value indeterminate.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `SIZE`: 128
+#[doc = manual_9_7_10_20!()]
+///
+/// # Safety
+///
+/// - `a` must point to 128 bytes of global memory, aligned to 128.
+/// - No access may race with it, and those bytes must be written again before they are read.
+#[doc(alias = "discard.global.L2")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn discard_global_l2<const SIZE: u32>(a: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("discard.global.L2 [{0}], {1};", in(reg64) a.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+    })
 }

@@ -3,154 +3,526 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Divides two integers; a zero divisor gives an unspecified value.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)";
-
-    /// `div.s16 d, a, b;`
-    #[body = 0, spelling = "div.s16"]
-    pub fn div_s16(a: i16, b: i16) -> i16;
+macro_rules! manual_9_7_1_9 {
+    () => { "- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Divides two integers; a zero divisor gives an unspecified value.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)";
-
-    /// `div.s32 d, a, b;`
-    #[body = 1, spelling = "div.s32"]
-    pub fn div_s32(a: i32, b: i32) -> i32;
+macro_rules! manual_9_7_3_8 {
+    () => { "- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-div)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Divides two integers; a zero divisor gives an unspecified value.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 63 to 79 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)";
-
-    /// `div.s64 d, a, b;`
-    #[body = 2, spelling = "div.s64"]
-    pub fn div_s64(a: i64, b: i64) -> i64;
+/// `div.s16 d, a, b;`
+///
+/// Divides two integers; a zero divisor gives an unspecified value.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 24 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_9!()]
+#[doc(alias = "div.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn div_s16(a: i16, b: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("div.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Divides two integers; a zero divisor gives an unspecified value.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 16 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)";
-
-    /// `div.u16 d, a, b;`
-    #[body = 3, spelling = "div.u16"]
-    pub fn div_u16(a: u16, b: u16) -> u16;
+/// `div.s32 d, a, b;`
+///
+/// Divides two integers; a zero divisor gives an unspecified value.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_9!()]
+#[doc(alias = "div.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn div_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("div.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Divides two integers; a zero divisor gives an unspecified value.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 18 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)";
-
-    /// `div.u32 d, a, b;`
-    #[body = 4, spelling = "div.u32"]
-    pub fn div_u32(a: u32, b: u32) -> u32;
+/// `div.s64 d, a, b;`
+///
+/// Divides two integers; a zero divisor gives an unspecified value.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 63 to 79 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_9!()]
+#[doc(alias = "div.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn div_s64(a: i64, b: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("div.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Divides two integers; a zero divisor gives an unspecified value.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 51 to 64 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)";
-
-    /// `div.u64 d, a, b;`
-    #[body = 5, spelling = "div.u64"]
-    pub fn div_u64(a: u64, b: u64) -> u64;
+/// `div.u16 d, a, b;`
+///
+/// Divides two integers; a zero divisor gives an unspecified value.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 16 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_9!()]
+#[doc(alias = "div.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn div_u16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("div.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Divides two floats, correctly rounded or approximately.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-div)";
-
-    /// `div.approx.f32 d, a, b;`
-    #[body = 6, spelling = "div.approx.f32"]
-    pub fn div_approx_f32(a: f32, b: f32) -> f32;
-    /// `div.approx.ftz.f32 d, a, b;`
-    #[body = 6, spelling = "div.approx.ftz.f32"]
-    pub fn div_approx_ftz_f32(a: f32, b: f32) -> f32;
-    /// `div.full.f32 d, a, b;`
-    #[body = 6, spelling = "div.full.f32"]
-    pub fn div_full_f32(a: f32, b: f32) -> f32;
-    /// `div.full.ftz.f32 d, a, b;`
-    #[body = 6, spelling = "div.full.ftz.f32"]
-    pub fn div_full_ftz_f32(a: f32, b: f32) -> f32;
+/// `div.u32 d, a, b;`
+///
+/// Divides two integers; a zero divisor gives an unspecified value.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 18 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_9!()]
+#[doc(alias = "div.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn div_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("div.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Divides two floats, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 33 to 36 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-div)";
-
-    /// `div.rm.f32 d, a, b;`
-    #[body = 6, spelling = "div.rm.f32"]
-    pub fn div_rm_f32(a: f32, b: f32) -> f32;
-    /// `div.rp.f32 d, a, b;`
-    #[body = 6, spelling = "div.rp.f32"]
-    pub fn div_rp_f32(a: f32, b: f32) -> f32;
-    /// `div.rz.f32 d, a, b;`
-    #[body = 6, spelling = "div.rz.f32"]
-    pub fn div_rz_f32(a: f32, b: f32) -> f32;
+/// `div.u64 d, a, b;`
+///
+/// Divides two integers; a zero divisor gives an unspecified value.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 51 to 64 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_9!()]
+#[doc(alias = "div.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn div_u64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("div.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Divides two floats, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-div)";
-
-    /// `div.rm.ftz.f32 d, a, b;`
-    #[body = 6, spelling = "div.rm.ftz.f32"]
-    pub fn div_rm_ftz_f32(a: f32, b: f32) -> f32;
-    /// `div.rp.ftz.f32 d, a, b;`
-    #[body = 6, spelling = "div.rp.ftz.f32"]
-    pub fn div_rp_ftz_f32(a: f32, b: f32) -> f32;
-    /// `div.rz.ftz.f32 d, a, b;`
-    #[body = 6, spelling = "div.rz.ftz.f32"]
-    pub fn div_rz_ftz_f32(a: f32, b: f32) -> f32;
+/// `div.approx.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.approx.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn div_approx_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.approx.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Divides two floats, correctly rounded or approximately.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-div)";
-
-    /// `div.rn.f32 d, a, b;`
-    #[body = 6, spelling = "div.rn.f32"]
-    pub fn div_rn_f32(a: f32, b: f32) -> f32;
-    /// `div.rn.ftz.f32 d, a, b;`
-    #[body = 6, spelling = "div.rn.ftz.f32"]
-    pub fn div_rn_ftz_f32(a: f32, b: f32) -> f32;
+/// `div.approx.ftz.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.approx.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn div_approx_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.approx.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Divides two floats, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 40 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-div)";
-
-    /// `div.rm.f64 d, a, b;`
-    #[body = 7, spelling = "div.rm.f64"]
-    pub fn div_rm_f64(a: f64, b: f64) -> f64;
-    /// `div.rp.f64 d, a, b;`
-    #[body = 7, spelling = "div.rp.f64"]
-    pub fn div_rp_f64(a: f64, b: f64) -> f64;
-    /// `div.rz.f64 d, a, b;`
-    #[body = 7, spelling = "div.rz.f64"]
-    pub fn div_rz_f64(a: f64, b: f64) -> f64;
+/// `div.full.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.full.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn div_full_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.full.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1603B1455D;
-    about = "Divides two floats, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-div)";
-
-    /// `div.rn.f64 d, a, b;`
-    #[body = 7, spelling = "div.rn.f64"]
-    pub fn div_rn_f64(a: f64, b: f64) -> f64;
+/// `div.full.ftz.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.full.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn div_full_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.full.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    5 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    6 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    7 => { let d: f64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
+/// `div.rm.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 33 to 36 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rm.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rm_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.rm.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rm.ftz.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rm.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rm_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.rm.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rn.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rn.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rn_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.rn.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rn.ftz.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rn.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rn_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.rn.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rp.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 33 to 36 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rp.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rp_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.rp.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rp.ftz.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rp.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rp_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.rp.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rz.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 33 to 36 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.rz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rz.ftz.f32 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rz.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rz_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("div.rz.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rm.f64 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 40 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rm.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rm_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("div.rm.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rn.f64 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rn.f64")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn div_rn_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("div.rn.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rp.f64 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 40 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rp.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rp_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("div.rp.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `div.rz.f64 d, a, b;`
+///
+/// Divides two floats, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 40 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_8!()]
+#[doc(alias = "div.rz.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn div_rz_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("div.rz.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,40 +3,160 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs35D9CA3A08;
-    about = "Adds the dot product of two 16-bit values and two bytes to an accumulator.\n\n- Floors: sm_61 and later from PTX 5.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-dp2a)";
-
-    /// `dp2a.hi.s32.s32 d, a, b, c;`
-    #[body = 0, spelling = "dp2a.hi.s32.s32"]
-    pub fn dp2a_hi_s32_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `dp2a.hi.s32.u32 d, a, b, c;`
-    #[body = 0, spelling = "dp2a.hi.s32.u32"]
-    pub fn dp2a_hi_s32_u32(a: i32, b: u32, c: i32) -> i32;
-    /// `dp2a.hi.u32.s32 d, a, b, c;`
-    #[body = 0, spelling = "dp2a.hi.u32.s32"]
-    pub fn dp2a_hi_u32_s32(a: u32, b: i32, c: i32) -> i32;
-    /// `dp2a.hi.u32.u32 d, a, b, c;`
-    #[body = 1, spelling = "dp2a.hi.u32.u32"]
-    pub fn dp2a_hi_u32_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `dp2a.lo.s32.s32 d, a, b, c;`
-    #[body = 0, spelling = "dp2a.lo.s32.s32"]
-    pub fn dp2a_lo_s32_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `dp2a.lo.s32.u32 d, a, b, c;`
-    #[body = 0, spelling = "dp2a.lo.s32.u32"]
-    pub fn dp2a_lo_s32_u32(a: i32, b: u32, c: i32) -> i32;
-    /// `dp2a.lo.u32.s32 d, a, b, c;`
-    #[body = 0, spelling = "dp2a.lo.u32.s32"]
-    pub fn dp2a_lo_u32_s32(a: u32, b: i32, c: i32) -> i32;
-    /// `dp2a.lo.u32.u32 d, a, b, c;`
-    #[body = 1, spelling = "dp2a.lo.u32.u32"]
-    pub fn dp2a_lo_u32_u32(a: u32, b: u32, c: u32) -> u32;
+macro_rules! manual_9_7_1_25 {
+    () => { "- Manual: [section 9.7.1.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-dp2a)" };
 }
 
-bodies! {
-    0 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `dp2a.hi.s32.s32 d, a, b, c;`
+///
+/// Adds the dot product of two 16-bit values and two bytes to an accumulator.
+///
+/// - Floors: sm_61 and later from PTX 5.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_25!()]
+#[doc(alias = "dp2a.hi.s32.s32")]
+#[cfg_attr(lacks = "sm61_ptx50", unavailable(sm61_ptx50))]
+#[inline(always)]
+pub fn dp2a_hi_s32_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("dp2a.hi.s32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `dp2a.hi.s32.u32 d, a, b, c;`
+///
+/// Adds the dot product of two 16-bit values and two bytes to an accumulator.
+///
+/// - Floors: sm_61 and later from PTX 5.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_25!()]
+#[doc(alias = "dp2a.hi.s32.u32")]
+#[cfg_attr(lacks = "sm61_ptx50", unavailable(sm61_ptx50))]
+#[inline(always)]
+pub fn dp2a_hi_s32_u32(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("dp2a.hi.s32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `dp2a.hi.u32.s32 d, a, b, c;`
+///
+/// Adds the dot product of two 16-bit values and two bytes to an accumulator.
+///
+/// - Floors: sm_61 and later from PTX 5.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_25!()]
+#[doc(alias = "dp2a.hi.u32.s32")]
+#[cfg_attr(lacks = "sm61_ptx50", unavailable(sm61_ptx50))]
+#[inline(always)]
+pub fn dp2a_hi_u32_s32(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("dp2a.hi.u32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `dp2a.hi.u32.u32 d, a, b, c;`
+///
+/// Adds the dot product of two 16-bit values and two bytes to an accumulator.
+///
+/// - Floors: sm_61 and later from PTX 5.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_25!()]
+#[doc(alias = "dp2a.hi.u32.u32")]
+#[cfg_attr(lacks = "sm61_ptx50", unavailable(sm61_ptx50))]
+#[inline(always)]
+pub fn dp2a_hi_u32_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("dp2a.hi.u32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `dp2a.lo.s32.s32 d, a, b, c;`
+///
+/// Adds the dot product of two 16-bit values and two bytes to an accumulator.
+///
+/// - Floors: sm_61 and later from PTX 5.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_25!()]
+#[doc(alias = "dp2a.lo.s32.s32")]
+#[cfg_attr(lacks = "sm61_ptx50", unavailable(sm61_ptx50))]
+#[inline(always)]
+pub fn dp2a_lo_s32_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("dp2a.lo.s32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `dp2a.lo.s32.u32 d, a, b, c;`
+///
+/// Adds the dot product of two 16-bit values and two bytes to an accumulator.
+///
+/// - Floors: sm_61 and later from PTX 5.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_25!()]
+#[doc(alias = "dp2a.lo.s32.u32")]
+#[cfg_attr(lacks = "sm61_ptx50", unavailable(sm61_ptx50))]
+#[inline(always)]
+pub fn dp2a_lo_s32_u32(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("dp2a.lo.s32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `dp2a.lo.u32.s32 d, a, b, c;`
+///
+/// Adds the dot product of two 16-bit values and two bytes to an accumulator.
+///
+/// - Floors: sm_61 and later from PTX 5.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_25!()]
+#[doc(alias = "dp2a.lo.u32.s32")]
+#[cfg_attr(lacks = "sm61_ptx50", unavailable(sm61_ptx50))]
+#[inline(always)]
+pub fn dp2a_lo_u32_s32(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("dp2a.lo.u32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `dp2a.lo.u32.u32 d, a, b, c;`
+///
+/// Adds the dot product of two 16-bit values and two bytes to an accumulator.
+///
+/// - Floors: sm_61 and later from PTX 5.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_25!()]
+#[doc(alias = "dp2a.lo.u32.u32")]
+#[cfg_attr(lacks = "sm61_ptx50", unavailable(sm61_ptx50))]
+#[inline(always)]
+pub fn dp2a_lo_u32_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("dp2a.lo.u32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,18 +3,34 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsB1A7B21688;
-    about = "Picks one of the given lanes as their leader.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-elect-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
-
-    /// `elect.sync d|p, membermask;`
-    #[body = 0, spelling = "elect.sync"]
-    pub unsafe fn elect_sync(membermask: u32) -> (u32, bool);
+macro_rules! manual_9_7_15_15 {
+    () => { "- Manual: [section 9.7.15.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-elect-sync)" };
 }
 
-bodies! {
-    0 => { let d: u32; let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; $spelling {0}|ptx_0, {2}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) membermask, options(nomem, nostack)); converge(); (d, p != 0) }
+/// `elect.sync d|p, membermask;`
+///
+/// Picks one of the given lanes as their leader.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_15!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "elect.sync")]
+#[cfg_attr(lacks = "sm90_ptx80_convergent", unavailable(sm90_ptx80_convergent))]
+#[inline(always)]
+pub unsafe fn elect_sync(membermask: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective elect.sync */ {{ .reg .pred ptx_0; elect.sync {0}|ptx_0, {2}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
 }

@@ -3,49 +3,126 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Estimates a power of two.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-ex2)";
-
-    /// `ex2.approx.f32 d, a;`
-    #[body = 0, spelling = "ex2.approx.f32"]
-    pub fn ex2_approx_f32(a: f32) -> f32;
-    /// `ex2.approx.ftz.f32 d, a;`
-    #[body = 0, spelling = "ex2.approx.ftz.f32"]
-    pub fn ex2_approx_ftz_f32(a: f32) -> f32;
+macro_rules! manual_9_7_3_21 {
+    () => { "- Manual: [section 9.7.3.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-ex2)" };
 }
 
-functions! {
-    needs = NeedsA25EF0AB4D;
-    about = "Estimates two to the power of a 16-bit float, or of both in a pair.\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)";
-
-    /// `ex2.approx.f16 d, a;`
-    #[body = 1, spelling = "ex2.approx.f16"]
-    pub fn ex2_approx_f16(a: F16) -> F16;
-    /// `ex2.approx.f16x2 d, a;`
-    #[body = 2, spelling = "ex2.approx.f16x2"]
-    pub fn ex2_approx_f16x2(a: F16x2) -> F16x2;
+macro_rules! manual_9_7_4_10 {
+    () => { "- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Estimates two to the power of a 16-bit float, or of both in a pair.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)";
-
-    /// `ex2.approx.ftz.bf16 d, a;`
-    #[body = 3, spelling = "ex2.approx.ftz.bf16"]
-    pub fn ex2_approx_ftz_bf16(a: Bf16) -> Bf16;
-    /// `ex2.approx.ftz.bf16x2 d, a;`
-    #[body = 4, spelling = "ex2.approx.ftz.bf16x2"]
-    pub fn ex2_approx_ftz_bf16x2(a: Bf16x2) -> Bf16x2;
+/// `ex2.approx.f32 d, a;`
+///
+/// Estimates a power of two.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_21!()]
+#[doc(alias = "ex2.approx.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn ex2_approx_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("ex2.approx.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    1 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack)); F16(d) }
-    2 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); F16x2(d) }
-    3 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack)); Bf16(d) }
-    4 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); Bf16x2(d) }
+/// `ex2.approx.ftz.f32 d, a;`
+///
+/// Estimates a power of two.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_21!()]
+#[doc(alias = "ex2.approx.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn ex2_approx_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("ex2.approx.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `ex2.approx.f16 d, a;`
+///
+/// Estimates two to the power of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_75 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_10!()]
+#[doc(alias = "ex2.approx.f16")]
+#[cfg_attr(lacks = "sm75_ptx70", unavailable(sm75_ptx70))]
+#[inline(always)]
+pub fn ex2_approx_f16(a: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("ex2.approx.f16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `ex2.approx.f16x2 d, a;`
+///
+/// Estimates two to the power of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_75 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_10!()]
+#[doc(alias = "ex2.approx.f16x2")]
+#[cfg_attr(lacks = "sm75_ptx70", unavailable(sm75_ptx70))]
+#[inline(always)]
+pub fn ex2_approx_f16x2(a: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("ex2.approx.f16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `ex2.approx.ftz.bf16 d, a;`
+///
+/// Estimates two to the power of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_10!()]
+#[doc(alias = "ex2.approx.ftz.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn ex2_approx_ftz_bf16(a: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("ex2.approx.ftz.bf16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `ex2.approx.ftz.bf16x2 d, a;`
+///
+/// Estimates two to the power of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_10!()]
+#[doc(alias = "ex2.approx.ftz.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn ex2_approx_ftz_bf16x2(a: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("ex2.approx.ftz.bf16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
 }

@@ -3,18 +3,25 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Ends the thread.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, has other effects, never returns; safe\n- Evidence: validated\n- Manual: [section 9.7.14.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#control-flow-instructions-exit)";
-
-    /// `exit;`
-    #[body = 0, opcode = "exit"]
-    pub fn exit() -> !;
+macro_rules! manual_9_7_14_7 {
+    () => { "- Manual: [section 9.7.14.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#control-flow-instructions-exit)" };
 }
 
-bodies! {
-    0 => { asm!("$spelling;", options(readonly, nostack)); core::hint::unreachable_unchecked() }
+/// `exit;`
+///
+/// Ends the thread.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: reads memory, has other effects, never returns; safe
+/// - Evidence: validated
+#[doc = manual_9_7_14_7!()]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn exit() -> ! {
+    device!(unsafe {
+        asm!("exit;", options(readonly, nostack));
+        core::hint::unreachable_unchecked()
+    })
 }

@@ -3,208 +3,844 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `fence.acq_rel.cluster;`
-    #[body = 0, spelling = "fence.acq_rel.cluster"]
-    pub fn fence_acq_rel_cluster();
-    /// `fence.cluster;`
-    #[body = 0, spelling = "fence.cluster"]
-    pub fn fence_cluster();
-    /// `fence.sc.cluster;`
-    #[body = 0, spelling = "fence.sc.cluster"]
-    pub fn fence_sc_cluster();
+macro_rules! manual_9_7_15_4 {
+    () => { "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)" };
 }
 
-functions! {
-    needs = Needs162116512B;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `fence.acq_rel.cta;`
-    #[body = 0, spelling = "fence.acq_rel.cta"]
-    pub fn fence_acq_rel_cta();
-    /// `fence.acq_rel.gpu;`
-    #[body = 0, spelling = "fence.acq_rel.gpu"]
-    pub fn fence_acq_rel_gpu();
-    /// `fence.acq_rel.sys;`
-    #[body = 0, spelling = "fence.acq_rel.sys"]
-    pub fn fence_acq_rel_sys();
-    /// `fence.cta;`
-    #[body = 0, spelling = "fence.cta"]
-    pub fn fence_cta();
-    /// `fence.gpu;`
-    #[body = 0, spelling = "fence.gpu"]
-    pub fn fence_gpu();
-    /// `fence.sc.cta;`
-    #[body = 0, spelling = "fence.sc.cta"]
-    pub fn fence_sc_cta();
-    /// `fence.sc.gpu;`
-    #[body = 0, spelling = "fence.sc.gpu"]
-    pub fn fence_sc_gpu();
-    /// `fence.sc.sys;`
-    #[body = 0, spelling = "fence.sc.sys"]
-    pub fn fence_sc_sys();
-    /// `fence.sys;`
-    #[body = 0, spelling = "fence.sys"]
-    pub fn fence_sys();
+/// `fence.acq_rel.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acq_rel.cluster")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn fence_acq_rel_cluster() {
+    device!(unsafe {
+        asm!("fence.acq_rel.cluster;", options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsF637454020;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `fence.acquire.cluster;`
-    #[body = 0, spelling = "fence.acquire.cluster"]
-    pub fn fence_acquire_cluster();
-    /// `fence.acquire.cta;`
-    #[body = 0, spelling = "fence.acquire.cta"]
-    pub fn fence_acquire_cta();
-    /// `fence.acquire.gpu;`
-    #[body = 0, spelling = "fence.acquire.gpu"]
-    pub fn fence_acquire_gpu();
-    /// `fence.acquire.sys;`
-    #[body = 0, spelling = "fence.acquire.sys"]
-    pub fn fence_acquire_sys();
-    /// `fence.release.cluster;`
-    #[body = 0, spelling = "fence.release.cluster"]
-    pub fn fence_release_cluster();
-    /// `fence.release.cta;`
-    #[body = 0, spelling = "fence.release.cta"]
-    pub fn fence_release_cta();
-    /// `fence.release.gpu;`
-    #[body = 0, spelling = "fence.release.gpu"]
-    pub fn fence_release_gpu();
-    /// `fence.release.sys;`
-    #[body = 0, spelling = "fence.release.sys"]
-    pub fn fence_release_sys();
-    /// `fence.acquire.sync_restrict::shared::cluster.cluster;`
-    #[body = 0, spelling = "fence.acquire.sync_restrict::shared::cluster.cluster"]
-    pub fn fence_acquire_sync_restrict_shared_cluster_cluster();
-    /// `fence.release.sync_restrict::shared::cta.cluster;`
-    #[body = 0, spelling = "fence.release.sync_restrict::shared::cta.cluster"]
-    pub fn fence_release_sync_restrict_shared_cta_cluster();
-    /// `fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;`
-    #[body = 0, spelling = "fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster"]
-    pub fn fence_proxy_async_generic_acquire_sync_restrict_shared_cluster_cluster();
-    /// `fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;`
-    #[body = 0, spelling = "fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster"]
-    pub fn fence_proxy_async_generic_release_sync_restrict_shared_cta_cluster();
+/// `fence.acq_rel.cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acq_rel.cta")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_acq_rel_cta() {
+    device!(unsafe {
+        asm!("fence.acq_rel.cta;", options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs39A85E0813;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `fence.mbarrier_init.release.cluster;`
-    #[body = 0, spelling = "fence.mbarrier_init.release.cluster"]
-    pub fn fence_mbarrier_init_release_cluster();
-    /// `fence.proxy.async;`
-    #[body = 0, spelling = "fence.proxy.async"]
-    pub fn fence_proxy_async();
-    /// `fence.proxy.async.global;`
-    #[body = 0, spelling = "fence.proxy.async.global"]
-    pub fn fence_proxy_async_global();
-    /// `fence.proxy.async.shared::cluster;`
-    #[body = 0, spelling = "fence.proxy.async.shared::cluster"]
-    pub fn fence_proxy_async_shared_cluster();
-    /// `fence.proxy.async.shared::cta;`
-    #[body = 0, spelling = "fence.proxy.async.shared::cta"]
-    pub fn fence_proxy_async_shared_cta();
+/// `fence.acq_rel.gpu;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acq_rel.gpu")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_acq_rel_gpu() {
+    device!(unsafe {
+        asm!("fence.acq_rel.gpu;", options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAD7E78B4D8;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_70 and later from PTX 7.5\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `fence.proxy.alias;`
-    #[body = 0, spelling = "fence.proxy.alias"]
-    pub fn fence_proxy_alias();
+/// `fence.acq_rel.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acq_rel.sys")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_acq_rel_sys() {
+    device!(unsafe {
+        asm!("fence.acq_rel.sys;", options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs0F5412BE06;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `fence.proxy.alias.acquire.sys;`
-    #[body = 0, spelling = "fence.proxy.alias.acquire.sys"]
-    pub fn fence_proxy_alias_acquire_sys();
-    /// `fence.proxy.alias.release.sys;`
-    #[body = 0, spelling = "fence.proxy.alias.release.sys"]
-    pub fn fence_proxy_alias_release_sys();
-    /// `fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;`
-    #[body = 0, spelling = "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster"]
-    pub fn fence_proxy_async_generic_release_sync_restrict_shared_cluster_read_cluster();
-    /// `fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;`
-    #[body = 0, spelling = "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta"]
-    pub fn fence_proxy_async_generic_release_sync_restrict_shared_cluster_read_cta();
+/// `fence.acquire.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acquire.cluster")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_acquire_cluster() {
+    device!(unsafe {
+        asm!("fence.acquire.cluster;", options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs9695C4E43C;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `fence.proxy.tensormap::generic.release.cluster;`
-    #[body = 0, spelling = "fence.proxy.tensormap::generic.release.cluster"]
-    pub fn fence_proxy_tensormap_generic_release_cluster();
-    /// `fence.proxy.tensormap::generic.release.cta;`
-    #[body = 0, spelling = "fence.proxy.tensormap::generic.release.cta"]
-    pub fn fence_proxy_tensormap_generic_release_cta();
-    /// `fence.proxy.tensormap::generic.release.gpu;`
-    #[body = 0, spelling = "fence.proxy.tensormap::generic.release.gpu"]
-    pub fn fence_proxy_tensormap_generic_release_gpu();
-    /// `fence.proxy.tensormap::generic.release.sys;`
-    #[body = 0, spelling = "fence.proxy.tensormap::generic.release.sys"]
-    pub fn fence_proxy_tensormap_generic_release_sys();
+/// `fence.acquire.cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acquire.cta")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_acquire_cta() {
+    device!(unsafe {
+        asm!("fence.acquire.cta;", options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs9695C4E43C;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `SIZE`: 128\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Safety\n\n- `addr` must point to a tensor map's 128 bytes in global memory.";
-
-    /// `fence.proxy.tensormap::generic.acquire.cluster [addr], 128;`
-    #[body = 1, spelling = "fence.proxy.tensormap::generic.acquire.cluster"]
-    pub unsafe fn fence_proxy_tensormap_generic_acquire_cluster<const SIZE: u32>(addr: *const impl Sized);
-    /// `fence.proxy.tensormap::generic.acquire.cta [addr], 128;`
-    #[body = 1, spelling = "fence.proxy.tensormap::generic.acquire.cta"]
-    pub unsafe fn fence_proxy_tensormap_generic_acquire_cta<const SIZE: u32>(addr: *const impl Sized);
-    /// `fence.proxy.tensormap::generic.acquire.gpu [addr], 128;`
-    #[body = 1, spelling = "fence.proxy.tensormap::generic.acquire.gpu"]
-    pub unsafe fn fence_proxy_tensormap_generic_acquire_gpu<const SIZE: u32>(addr: *const impl Sized);
-    /// `fence.proxy.tensormap::generic.acquire.sys [addr], 128;`
-    #[body = 1, spelling = "fence.proxy.tensormap::generic.acquire.sys"]
-    pub unsafe fn fence_proxy_tensormap_generic_acquire_sys<const SIZE: u32>(addr: *const impl Sized);
+/// `fence.acquire.gpu;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acquire.gpu")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_acquire_gpu() {
+    device!(unsafe {
+        asm!("fence.acquire.gpu;", options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs0D4D57CE31;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_100 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `fence.proxy.fabric::fabric.alias.acquire.sys;`
-    #[body = 0, spelling = "fence.proxy.fabric::fabric.alias.acquire.sys"]
-    pub fn fence_proxy_fabric_fabric_alias_acquire_sys();
-    /// `fence.proxy.fabric::fabric.alias.release.sys;`
-    #[body = 0, spelling = "fence.proxy.fabric::fabric.alias.release.sys"]
-    pub fn fence_proxy_fabric_fabric_alias_release_sys();
-    /// `fence.proxy.fabric::generic.alias.acquire.sys;`
-    #[body = 0, spelling = "fence.proxy.fabric::generic.alias.acquire.sys"]
-    pub fn fence_proxy_fabric_generic_alias_acquire_sys();
-    /// `fence.proxy.fabric::generic.alias.release.sys;`
-    #[body = 0, spelling = "fence.proxy.fabric::generic.alias.release.sys"]
-    pub fn fence_proxy_fabric_generic_alias_release_sys();
-    /// `fence.proxy.generic::fabric.alias.acquire.sys;`
-    #[body = 0, spelling = "fence.proxy.generic::fabric.alias.acquire.sys"]
-    pub fn fence_proxy_generic_fabric_alias_acquire_sys();
-    /// `fence.proxy.generic::fabric.alias.release.sys;`
-    #[body = 0, spelling = "fence.proxy.generic::fabric.alias.release.sys"]
-    pub fn fence_proxy_generic_fabric_alias_release_sys();
+/// `fence.acquire.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acquire.sys")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_acquire_sys() {
+    device!(unsafe {
+        asm!("fence.acquire.sys;", options(nostack));
+    })
 }
 
-bodies! {
-    0 => { asm!("$spelling;", options(nostack)); }
-    1 => { asm!("$spelling [{0}], {1};", in(reg64) addr, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack)); }
+/// `fence.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.cluster")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn fence_cluster() {
+    device!(unsafe {
+        asm!("fence.cluster;", options(nostack));
+    })
+}
+
+/// `fence.cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.cta")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_cta() {
+    device!(unsafe {
+        asm!("fence.cta;", options(nostack));
+    })
+}
+
+/// `fence.gpu;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.gpu")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_gpu() {
+    device!(unsafe {
+        asm!("fence.gpu;", options(nostack));
+    })
+}
+
+/// `fence.release.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.release.cluster")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_release_cluster() {
+    device!(unsafe {
+        asm!("fence.release.cluster;", options(nostack));
+    })
+}
+
+/// `fence.release.cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.release.cta")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_release_cta() {
+    device!(unsafe {
+        asm!("fence.release.cta;", options(nostack));
+    })
+}
+
+/// `fence.release.gpu;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.release.gpu")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_release_gpu() {
+    device!(unsafe {
+        asm!("fence.release.gpu;", options(nostack));
+    })
+}
+
+/// `fence.release.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.release.sys")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_release_sys() {
+    device!(unsafe {
+        asm!("fence.release.sys;", options(nostack));
+    })
+}
+
+/// `fence.sc.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.sc.cluster")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn fence_sc_cluster() {
+    device!(unsafe {
+        asm!("fence.sc.cluster;", options(nostack));
+    })
+}
+
+/// `fence.sc.cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.sc.cta")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_sc_cta() {
+    device!(unsafe {
+        asm!("fence.sc.cta;", options(nostack));
+    })
+}
+
+/// `fence.sc.gpu;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.sc.gpu")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_sc_gpu() {
+    device!(unsafe {
+        asm!("fence.sc.gpu;", options(nostack));
+    })
+}
+
+/// `fence.sc.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.sc.sys")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_sc_sys() {
+    device!(unsafe {
+        asm!("fence.sc.sys;", options(nostack));
+    })
+}
+
+/// `fence.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.sys")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub fn fence_sys() {
+    device!(unsafe {
+        asm!("fence.sys;", options(nostack));
+    })
+}
+
+/// `fence.acquire.sync_restrict::shared::cluster.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.acquire.sync_restrict::shared::cluster.cluster")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_acquire_sync_restrict_shared_cluster_cluster() {
+    device!(unsafe {
+        asm!("fence.acquire.sync_restrict::shared::cluster.cluster;", options(nostack));
+    })
+}
+
+/// `fence.release.sync_restrict::shared::cta.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.release.sync_restrict::shared::cta.cluster")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_release_sync_restrict_shared_cta_cluster() {
+    device!(unsafe {
+        asm!("fence.release.sync_restrict::shared::cta.cluster;", options(nostack));
+    })
+}
+
+/// `fence.mbarrier_init.release.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.mbarrier_init.release.cluster")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn fence_mbarrier_init_release_cluster() {
+    device!(unsafe {
+        asm!("fence.mbarrier_init.release.cluster;", options(nostack));
+    })
+}
+
+/// `fence.proxy.alias;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_70 and later from PTX 7.5
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.alias")]
+#[cfg_attr(lacks = "sm70_ptx75", unavailable(sm70_ptx75))]
+#[inline(always)]
+pub fn fence_proxy_alias() {
+    device!(unsafe {
+        asm!("fence.proxy.alias;", options(nostack));
+    })
+}
+
+/// `fence.proxy.async;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.async")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn fence_proxy_async() {
+    device!(unsafe {
+        asm!("fence.proxy.async;", options(nostack));
+    })
+}
+
+/// `fence.proxy.async.global;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.async.global")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn fence_proxy_async_global() {
+    device!(unsafe {
+        asm!("fence.proxy.async.global;", options(nostack));
+    })
+}
+
+/// `fence.proxy.async.shared::cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.async.shared::cluster")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn fence_proxy_async_shared_cluster() {
+    device!(unsafe {
+        asm!("fence.proxy.async.shared::cluster;", options(nostack));
+    })
+}
+
+/// `fence.proxy.async.shared::cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.async.shared::cta")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn fence_proxy_async_shared_cta() {
+    device!(unsafe {
+        asm!("fence.proxy.async.shared::cta;", options(nostack));
+    })
+}
+
+/// `fence.proxy.alias.acquire.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.alias.acquire.sys")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub fn fence_proxy_alias_acquire_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.alias.acquire.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.alias.release.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.alias.release.sys")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub fn fence_proxy_alias_release_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.alias.release.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.tensormap::generic.release.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.tensormap::generic.release.cluster")]
+#[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
+#[inline(always)]
+pub fn fence_proxy_tensormap_generic_release_cluster() {
+    device!(unsafe {
+        asm!("fence.proxy.tensormap::generic.release.cluster;", options(nostack));
+    })
+}
+
+/// `fence.proxy.tensormap::generic.release.cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.tensormap::generic.release.cta")]
+#[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
+#[inline(always)]
+pub fn fence_proxy_tensormap_generic_release_cta() {
+    device!(unsafe {
+        asm!("fence.proxy.tensormap::generic.release.cta;", options(nostack));
+    })
+}
+
+/// `fence.proxy.tensormap::generic.release.gpu;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.tensormap::generic.release.gpu")]
+#[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
+#[inline(always)]
+pub fn fence_proxy_tensormap_generic_release_gpu() {
+    device!(unsafe {
+        asm!("fence.proxy.tensormap::generic.release.gpu;", options(nostack));
+    })
+}
+
+/// `fence.proxy.tensormap::generic.release.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.tensormap::generic.release.sys")]
+#[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
+#[inline(always)]
+pub fn fence_proxy_tensormap_generic_release_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.tensormap::generic.release.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.tensormap::generic.acquire.cluster [addr], 128;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `SIZE`: 128
+#[doc = manual_9_7_15_4!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tensor map's 128 bytes in global memory.
+#[doc(alias = "fence.proxy.tensormap::generic.acquire.cluster")]
+#[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
+#[inline(always)]
+pub unsafe fn fence_proxy_tensormap_generic_acquire_cluster<const SIZE: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("fence.proxy.tensormap::generic.acquire.cluster [{0}], {1};", in(reg64) addr, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+    })
+}
+
+/// `fence.proxy.tensormap::generic.acquire.cta [addr], 128;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `SIZE`: 128
+#[doc = manual_9_7_15_4!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tensor map's 128 bytes in global memory.
+#[doc(alias = "fence.proxy.tensormap::generic.acquire.cta")]
+#[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
+#[inline(always)]
+pub unsafe fn fence_proxy_tensormap_generic_acquire_cta<const SIZE: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("fence.proxy.tensormap::generic.acquire.cta [{0}], {1};", in(reg64) addr, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+    })
+}
+
+/// `fence.proxy.tensormap::generic.acquire.gpu [addr], 128;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `SIZE`: 128
+#[doc = manual_9_7_15_4!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tensor map's 128 bytes in global memory.
+#[doc(alias = "fence.proxy.tensormap::generic.acquire.gpu")]
+#[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
+#[inline(always)]
+pub unsafe fn fence_proxy_tensormap_generic_acquire_gpu<const SIZE: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("fence.proxy.tensormap::generic.acquire.gpu [{0}], {1};", in(reg64) addr, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+    })
+}
+
+/// `fence.proxy.tensormap::generic.acquire.sys [addr], 128;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `SIZE`: 128
+#[doc = manual_9_7_15_4!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tensor map's 128 bytes in global memory.
+#[doc(alias = "fence.proxy.tensormap::generic.acquire.sys")]
+#[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
+#[inline(always)]
+pub unsafe fn fence_proxy_tensormap_generic_acquire_sys<const SIZE: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("fence.proxy.tensormap::generic.acquire.sys [{0}], {1};", in(reg64) addr, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+    })
+}
+
+/// `fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_proxy_async_generic_acquire_sync_restrict_shared_cluster_cluster() {
+    device!(unsafe {
+        asm!("fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;", options(nostack));
+    })
+}
+
+/// `fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.6
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster")]
+#[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
+#[inline(always)]
+pub fn fence_proxy_async_generic_release_sync_restrict_shared_cta_cluster() {
+    device!(unsafe {
+        asm!("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;", options(nostack));
+    })
+}
+
+/// `fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub fn fence_proxy_async_generic_release_sync_restrict_shared_cluster_read_cluster() {
+    device!(unsafe {
+        asm!("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;", options(nostack));
+    })
+}
+
+/// `fence.proxy.fabric::fabric.alias.acquire.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_100 and later from PTX 9.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.fabric::fabric.alias.acquire.sys")]
+#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[inline(always)]
+pub fn fence_proxy_fabric_fabric_alias_acquire_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.fabric::fabric.alias.acquire.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.fabric::fabric.alias.release.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_100 and later from PTX 9.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.fabric::fabric.alias.release.sys")]
+#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[inline(always)]
+pub fn fence_proxy_fabric_fabric_alias_release_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.fabric::fabric.alias.release.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.fabric::generic.alias.acquire.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_100 and later from PTX 9.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.fabric::generic.alias.acquire.sys")]
+#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[inline(always)]
+pub fn fence_proxy_fabric_generic_alias_acquire_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.fabric::generic.alias.acquire.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.fabric::generic.alias.release.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_100 and later from PTX 9.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.fabric::generic.alias.release.sys")]
+#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[inline(always)]
+pub fn fence_proxy_fabric_generic_alias_release_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.fabric::generic.alias.release.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.generic::fabric.alias.acquire.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_100 and later from PTX 9.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.generic::fabric.alias.acquire.sys")]
+#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[inline(always)]
+pub fn fence_proxy_generic_fabric_alias_acquire_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.generic::fabric.alias.acquire.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.generic::fabric.alias.release.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_100 and later from PTX 9.3
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.generic::fabric.alias.release.sys")]
+#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[inline(always)]
+pub fn fence_proxy_generic_fabric_alias_release_sys() {
+    device!(unsafe {
+        asm!("fence.proxy.generic::fabric.alias.release.sys;", options(nostack));
+    })
+}
+
+/// `fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub fn fence_proxy_async_generic_release_sync_restrict_shared_cluster_read_cta() {
+    device!(unsafe {
+        asm!("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;", options(nostack));
+    })
 }

@@ -3,1486 +3,8931 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies two floats and adds a third, rounding only once.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)";
-
-    /// `fma.rm.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rm.f32"]
-    pub fn fma_rm_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rm.ftz.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rm.ftz.f32"]
-    pub fn fma_rm_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rm.ftz.sat.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rm.ftz.sat.f32"]
-    pub fn fma_rm_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rm.sat.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rm.sat.f32"]
-    pub fn fma_rm_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rn.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rn.f32"]
-    pub fn fma_rn_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rn.ftz.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rn.ftz.f32"]
-    pub fn fma_rn_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rn.ftz.sat.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rn.ftz.sat.f32"]
-    pub fn fma_rn_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rn.sat.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rn.sat.f32"]
-    pub fn fma_rn_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rp.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rp.f32"]
-    pub fn fma_rp_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rp.ftz.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rp.ftz.f32"]
-    pub fn fma_rp_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rp.ftz.sat.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rp.ftz.sat.f32"]
-    pub fn fma_rp_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rp.sat.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rp.sat.f32"]
-    pub fn fma_rp_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rz.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rz.f32"]
-    pub fn fma_rz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rz.ftz.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rz.ftz.f32"]
-    pub fn fma_rz_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rz.ftz.sat.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rz.ftz.sat.f32"]
-    pub fn fma_rz_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `fma.rz.sat.f32 d, a, b, c;`
-    #[body = 0, spelling = "fma.rz.sat.f32"]
-    pub fn fma_rz_sat_f32(a: f32, b: f32, c: f32) -> f32;
+macro_rules! manual_9_7_3_6 {
+    () => { "- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)" };
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Multiplies two floats and adds a third, rounding only once.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)";
-
-    /// `fma.rm.f32x2 d, a, b, c;`
-    #[body = 1, spelling = "fma.rm.f32x2"]
-    pub fn fma_rm_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rm.ftz.f32x2 d, a, b, c;`
-    #[body = 1, spelling = "fma.rm.ftz.f32x2"]
-    pub fn fma_rm_ftz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rn.f32x2 d, a, b, c;`
-    #[body = 1, spelling = "fma.rn.f32x2"]
-    pub fn fma_rn_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rn.ftz.f32x2 d, a, b, c;`
-    #[body = 1, spelling = "fma.rn.ftz.f32x2"]
-    pub fn fma_rn_ftz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rp.f32x2 d, a, b, c;`
-    #[body = 1, spelling = "fma.rp.f32x2"]
-    pub fn fma_rp_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rp.ftz.f32x2 d, a, b, c;`
-    #[body = 1, spelling = "fma.rp.ftz.f32x2"]
-    pub fn fma_rp_ftz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rz.f32x2 d, a, b, c;`
-    #[body = 1, spelling = "fma.rz.f32x2"]
-    pub fn fma_rz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rz.ftz.f32x2 d, a, b, c;`
-    #[body = 1, spelling = "fma.rz.ftz.f32x2"]
-    pub fn fma_rz_ftz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2;
+macro_rules! manual_9_7_4_4 {
+    () => { "- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)" };
 }
 
-functions! {
-    needs = Needs1603B1455D;
-    about = "Multiplies two floats and adds a third, rounding only once.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)";
-
-    /// `fma.rm.f64 d, a, b, c;`
-    #[body = 2, spelling = "fma.rm.f64"]
-    pub fn fma_rm_f64(a: f64, b: f64, c: f64) -> f64;
-    /// `fma.rn.f64 d, a, b, c;`
-    #[body = 2, spelling = "fma.rn.f64"]
-    pub fn fma_rn_f64(a: f64, b: f64, c: f64) -> f64;
-    /// `fma.rp.f64 d, a, b, c;`
-    #[body = 2, spelling = "fma.rp.f64"]
-    pub fn fma_rp_f64(a: f64, b: f64, c: f64) -> f64;
-    /// `fma.rz.f64 d, a, b, c;`
-    #[body = 2, spelling = "fma.rz.f64"]
-    pub fn fma_rz_f64(a: f64, b: f64, c: f64) -> f64;
+macro_rules! manual_9_7_5_3 {
+    () => { "- Manual: [section 9.7.5.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-fma)" };
 }
 
-functions! {
-    needs = Needs4798B51936;
-    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
-
-    /// `fma.rn.f16 d, a, b, c;`
-    #[body = 3, spelling = "fma.rn.f16"]
-    pub fn fma_rn_f16(a: F16, b: F16, c: F16) -> F16;
-    /// `fma.rn.ftz.f16 d, a, b, c;`
-    #[body = 3, spelling = "fma.rn.ftz.f16"]
-    pub fn fma_rn_ftz_f16(a: F16, b: F16, c: F16) -> F16;
-    /// `fma.rn.ftz.sat.f16 d, a, b, c;`
-    #[body = 3, spelling = "fma.rn.ftz.sat.f16"]
-    pub fn fma_rn_ftz_sat_f16(a: F16, b: F16, c: F16) -> F16;
-    /// `fma.rn.sat.f16 d, a, b, c;`
-    #[body = 3, spelling = "fma.rn.sat.f16"]
-    pub fn fma_rn_sat_f16(a: F16, b: F16, c: F16) -> F16;
-    /// `fma.rn.f16x2 d, a, b, c;`
-    #[body = 4, spelling = "fma.rn.f16x2"]
-    pub fn fma_rn_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2;
-    /// `fma.rn.ftz.f16x2 d, a, b, c;`
-    #[body = 4, spelling = "fma.rn.ftz.f16x2"]
-    pub fn fma_rn_ftz_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2;
-    /// `fma.rn.ftz.sat.f16x2 d, a, b, c;`
-    #[body = 4, spelling = "fma.rn.ftz.sat.f16x2"]
-    pub fn fma_rn_ftz_sat_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2;
-    /// `fma.rn.sat.f16x2 d, a, b, c;`
-    #[body = 4, spelling = "fma.rn.sat.f16x2"]
-    pub fn fma_rn_sat_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2;
+macro_rules! manual_9_7_6_4 {
+    () => { "- Manual: [section 9.7.6.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-fma)" };
 }
 
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
-
-    /// `fma.rn.ftz.relu.f16 d, a, b, c;`
-    #[body = 3, spelling = "fma.rn.ftz.relu.f16"]
-    pub fn fma_rn_ftz_relu_f16(a: F16, b: F16, c: F16) -> F16;
-    /// `fma.rn.relu.f16 d, a, b, c;`
-    #[body = 3, spelling = "fma.rn.relu.f16"]
-    pub fn fma_rn_relu_f16(a: F16, b: F16, c: F16) -> F16;
-    /// `fma.rn.ftz.relu.f16x2 d, a, b, c;`
-    #[body = 4, spelling = "fma.rn.ftz.relu.f16x2"]
-    pub fn fma_rn_ftz_relu_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2;
-    /// `fma.rn.relu.f16x2 d, a, b, c;`
-    #[body = 4, spelling = "fma.rn.relu.f16x2"]
-    pub fn fma_rn_relu_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2;
-    /// `fma.rn.bf16 d, a, b, c;`
-    #[body = 5, spelling = "fma.rn.bf16"]
-    pub fn fma_rn_bf16(a: Bf16, b: Bf16, c: Bf16) -> Bf16;
-    /// `fma.rn.relu.bf16 d, a, b, c;`
-    #[body = 5, spelling = "fma.rn.relu.bf16"]
-    pub fn fma_rn_relu_bf16(a: Bf16, b: Bf16, c: Bf16) -> Bf16;
-    /// `fma.rn.bf16x2 d, a, b, c;`
-    #[body = 6, spelling = "fma.rn.bf16x2"]
-    pub fn fma_rn_bf16x2(a: Bf16x2, b: Bf16x2, c: Bf16x2) -> Bf16x2;
-    /// `fma.rn.relu.bf16x2 d, a, b, c;`
-    #[body = 6, spelling = "fma.rn.relu.bf16x2"]
-    pub fn fma_rn_relu_bf16x2(a: Bf16x2, b: Bf16x2, c: Bf16x2) -> Bf16x2;
+/// `fma.rm.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rm.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rm_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rm.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4D36B993E1;
-    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
-
-    /// `fma.rn.oob.bf16 d, a, b, c;`
-    #[body = 5, spelling = "fma.rn.oob.bf16"]
-    pub fn fma_rn_oob_bf16(a: Bf16, b: Bf16, c: Bf16) -> Bf16;
-    /// `fma.rn.oob.bf16x2 d, a, b, c;`
-    #[body = 6, spelling = "fma.rn.oob.bf16x2"]
-    pub fn fma_rn_oob_bf16x2(a: Bf16x2, b: Bf16x2, c: Bf16x2) -> Bf16x2;
-    /// `fma.rn.oob.f16 d, a, b, c;`
-    #[body = 3, spelling = "fma.rn.oob.f16"]
-    pub fn fma_rn_oob_f16(a: F16, b: F16, c: F16) -> F16;
-    /// `fma.rn.oob.f16x2 d, a, b, c;`
-    #[body = 4, spelling = "fma.rn.oob.f16x2"]
-    pub fn fma_rn_oob_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2;
-    /// `fma.rn.oob.relu.bf16 d, a, b, c;`
-    #[body = 5, spelling = "fma.rn.oob.relu.bf16"]
-    pub fn fma_rn_oob_relu_bf16(a: Bf16, b: Bf16, c: Bf16) -> Bf16;
-    /// `fma.rn.oob.relu.bf16x2 d, a, b, c;`
-    #[body = 6, spelling = "fma.rn.oob.relu.bf16x2"]
-    pub fn fma_rn_oob_relu_bf16x2(a: Bf16x2, b: Bf16x2, c: Bf16x2) -> Bf16x2;
-    /// `fma.rn.oob.relu.f16 d, a, b, c;`
-    #[body = 3, spelling = "fma.rn.oob.relu.f16"]
-    pub fn fma_rn_oob_relu_f16(a: F16, b: F16, c: F16) -> F16;
-    /// `fma.rn.oob.relu.f16x2 d, a, b, c;`
-    #[body = 4, spelling = "fma.rn.oob.relu.f16x2"]
-    pub fn fma_rn_oob_relu_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2;
+/// `fma.rm.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rm.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rm_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rm.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.5.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-fma)";
-
-    /// `fma.rm.f32.bf16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rm.f32.bf16"]
-    pub fn fma_rm_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32;
-    /// `fma.rm.f32.f16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rm.f32.f16"]
-    pub fn fma_rm_f32_f16(a: F16, b: F16, c: f32) -> f32;
-    /// `fma.rm.sat.f32.bf16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rm.sat.f32.bf16"]
-    pub fn fma_rm_sat_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32;
-    /// `fma.rm.sat.f32.f16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rm.sat.f32.f16"]
-    pub fn fma_rm_sat_f32_f16(a: F16, b: F16, c: f32) -> f32;
-    /// `fma.rn.f32.bf16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rn.f32.bf16"]
-    pub fn fma_rn_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32;
-    /// `fma.rn.f32.f16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rn.f32.f16"]
-    pub fn fma_rn_f32_f16(a: F16, b: F16, c: f32) -> f32;
-    /// `fma.rn.sat.f32.bf16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rn.sat.f32.bf16"]
-    pub fn fma_rn_sat_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32;
-    /// `fma.rn.sat.f32.f16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rn.sat.f32.f16"]
-    pub fn fma_rn_sat_f32_f16(a: F16, b: F16, c: f32) -> f32;
-    /// `fma.rp.f32.bf16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rp.f32.bf16"]
-    pub fn fma_rp_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32;
-    /// `fma.rp.f32.f16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rp.f32.f16"]
-    pub fn fma_rp_f32_f16(a: F16, b: F16, c: f32) -> f32;
-    /// `fma.rp.sat.f32.bf16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rp.sat.f32.bf16"]
-    pub fn fma_rp_sat_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32;
-    /// `fma.rp.sat.f32.f16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rp.sat.f32.f16"]
-    pub fn fma_rp_sat_f32_f16(a: F16, b: F16, c: f32) -> f32;
-    /// `fma.rz.f32.bf16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rz.f32.bf16"]
-    pub fn fma_rz_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32;
-    /// `fma.rz.f32.f16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rz.f32.f16"]
-    pub fn fma_rz_f32_f16(a: F16, b: F16, c: f32) -> f32;
-    /// `fma.rz.sat.f32.bf16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rz.sat.f32.bf16"]
-    pub fn fma_rz_sat_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32;
-    /// `fma.rz.sat.f32.f16 d, a, b, c;`
-    #[body = 7, spelling = "fma.rz.sat.f32.f16"]
-    pub fn fma_rz_sat_f32_f16(a: F16, b: F16, c: f32) -> f32;
-    /// `fma.rz.sat.f32.f16.sat d, a, b, c;`
-    #[body = 7, spelling = "fma.rz.sat.f32.f16.sat"]
-    pub fn fma_rz_sat_f32_f16_sat(a: F16, b: F16, c: f32) -> f32;
+/// `fma.rm.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rm.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rm_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rm.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.5.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-fma)";
-
-    /// `fma.rm.f32x2.bf16x2.f32x2.f32x2 d, a, b, c;`
-    #[body = 8, spelling = "fma.rm.f32x2.bf16x2.f32x2.f32x2"]
-    pub fn fma_rm_f32x2_bf16x2_f32x2_f32x2(a: Bf16x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rm.f32x2.f16x2.f32x2.f32x2 d, a, b, c;`
-    #[body = 8, spelling = "fma.rm.f32x2.f16x2.f32x2.f32x2"]
-    pub fn fma_rm_f32x2_f16x2_f32x2_f32x2(a: F16x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rn.f32x2.bf16x2.f32x2.f32x2 d, a, b, c;`
-    #[body = 8, spelling = "fma.rn.f32x2.bf16x2.f32x2.f32x2"]
-    pub fn fma_rn_f32x2_bf16x2_f32x2_f32x2(a: Bf16x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rn.f32x2.f16x2.f32x2.f32x2 d, a, b, c;`
-    #[body = 8, spelling = "fma.rn.f32x2.f16x2.f32x2.f32x2"]
-    pub fn fma_rn_f32x2_f16x2_f32x2_f32x2(a: F16x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rp.f32x2.bf16x2.f32x2.f32x2 d, a, b, c;`
-    #[body = 8, spelling = "fma.rp.f32x2.bf16x2.f32x2.f32x2"]
-    pub fn fma_rp_f32x2_bf16x2_f32x2_f32x2(a: Bf16x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rp.f32x2.f16x2.f32x2.f32x2 d, a, b, c;`
-    #[body = 8, spelling = "fma.rp.f32x2.f16x2.f32x2.f32x2"]
-    pub fn fma_rp_f32x2_f16x2_f32x2_f32x2(a: F16x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rz.f32x2.bf16x2.f32x2.f32x2 d, a, b, c;`
-    #[body = 8, spelling = "fma.rz.f32x2.bf16x2.f32x2.f32x2"]
-    pub fn fma_rz_f32x2_bf16x2_f32x2_f32x2(a: Bf16x2, b: F32x2, c: F32x2) -> F32x2;
-    /// `fma.rz.f32x2.f16x2.f32x2.f32x2 d, a, b, c;`
-    #[body = 8, spelling = "fma.rz.f32x2.f16x2.f32x2.f32x2"]
-    pub fn fma_rz_f32x2_f16x2_f32x2_f32x2(a: F16x2, b: F32x2, c: F32x2) -> F32x2;
+/// `fma.rm.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rm.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rm_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rm.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs956A0F8DC7;
-    about = "Multiplies two sets of four small floats and adds four 8-bit floats.\n\n- Floors: sm_100a, sm_103a from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.6.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-fma)";
-
-    /// `fma.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m1p4x4.e2m1p4x4"]
-    pub fn fma_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1p4x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.e4m3x4.e2m1p4x4.e2m1x4"]
-    pub fn fma_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1p4x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m1p4x4.e2m3x4"]
-    pub fn fma_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1p4x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m1p4x4.e3m2x4"]
-    pub fn fma_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1p4x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m1p4x4.e4m3x4"]
-    pub fn fma_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1p4x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m1p4x4.e5m2x4"]
-    pub fn fma_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m1p4x4.ue8m0x4"]
-    pub fn fma_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1x4.e2m1p4x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.e4m3x4.e2m1x4.e2m1p4x4"]
-    pub fn fma_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1x4.e2m1x4 d, a, b, c;`
-    #[body = 12, spelling = "fma.e4m3x4.e2m1x4.e2m1x4"]
-    pub fn fma_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1x4.e2m3x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.e4m3x4.e2m1x4.e2m3x4"]
-    pub fn fma_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1x4.e3m2x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.e4m3x4.e2m1x4.e3m2x4"]
-    pub fn fma_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1x4.e4m3x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.e4m3x4.e2m1x4.e4m3x4"]
-    pub fn fma_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1x4.e5m2x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.e4m3x4.e2m1x4.e5m2x4"]
-    pub fn fma_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m1x4.ue8m0x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.e4m3x4.e2m1x4.ue8m0x4"]
-    pub fn fma_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m3x4.e2m1p4x4"]
-    pub fn fma_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m3x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.e4m3x4.e2m3x4.e2m1x4"]
-    pub fn fma_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m3x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m3x4.e2m3x4"]
-    pub fn fma_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m3x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m3x4.e3m2x4"]
-    pub fn fma_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m3x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m3x4.e4m3x4"]
-    pub fn fma_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m3x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m3x4.e5m2x4"]
-    pub fn fma_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e2m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e2m3x4.ue8m0x4"]
-    pub fn fma_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e3m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e3m2x4.e2m1p4x4"]
-    pub fn fma_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e3m2x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.e4m3x4.e3m2x4.e2m1x4"]
-    pub fn fma_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e3m2x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e3m2x4.e2m3x4"]
-    pub fn fma_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e3m2x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e3m2x4.e3m2x4"]
-    pub fn fma_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e3m2x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e3m2x4.e4m3x4"]
-    pub fn fma_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e3m2x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e3m2x4.e5m2x4"]
-    pub fn fma_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e3m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e3m2x4.ue8m0x4"]
-    pub fn fma_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e4m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e4m3x4.e2m1p4x4"]
-    pub fn fma_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e4m3x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.e4m3x4.e4m3x4.e2m1x4"]
-    pub fn fma_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e4m3x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e4m3x4.e2m3x4"]
-    pub fn fma_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e4m3x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e4m3x4.e3m2x4"]
-    pub fn fma_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e4m3x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e4m3x4.e4m3x4"]
-    pub fn fma_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e4m3x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e4m3x4.e5m2x4"]
-    pub fn fma_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e4m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e4m3x4.ue8m0x4"]
-    pub fn fma_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e5m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e5m2x4.e2m1p4x4"]
-    pub fn fma_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e5m2x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.e4m3x4.e5m2x4.e2m1x4"]
-    pub fn fma_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e5m2x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e5m2x4.e2m3x4"]
-    pub fn fma_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e5m2x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e5m2x4.e3m2x4"]
-    pub fn fma_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e5m2x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e5m2x4.e4m3x4"]
-    pub fn fma_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e5m2x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e5m2x4.e5m2x4"]
-    pub fn fma_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.e5m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.e5m2x4.ue8m0x4"]
-    pub fn fma_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.ue8m0x4.e2m1p4x4"]
-    pub fn fma_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.ue8m0x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.e4m3x4.ue8m0x4.e2m1x4"]
-    pub fn fma_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.ue8m0x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.ue8m0x4.e2m3x4"]
-    pub fn fma_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.ue8m0x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.ue8m0x4.e3m2x4"]
-    pub fn fma_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.ue8m0x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.ue8m0x4.e4m3x4"]
-    pub fn fma_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.ue8m0x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.ue8m0x4.e5m2x4"]
-    pub fn fma_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e4m3x4.ue8m0x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.e4m3x4.ue8m0x4.ue8m0x4"]
-    pub fn fma_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m1p4x4.e2m1p4x4"]
-    pub fn fma_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1p4x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.e5m2x4.e2m1p4x4.e2m1x4"]
-    pub fn fma_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1p4x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m1p4x4.e2m3x4"]
-    pub fn fma_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1p4x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m1p4x4.e3m2x4"]
-    pub fn fma_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1p4x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m1p4x4.e4m3x4"]
-    pub fn fma_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1p4x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m1p4x4.e5m2x4"]
-    pub fn fma_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m1p4x4.ue8m0x4"]
-    pub fn fma_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1x4.e2m1p4x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.e5m2x4.e2m1x4.e2m1p4x4"]
-    pub fn fma_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1x4.e2m1x4 d, a, b, c;`
-    #[body = 16, spelling = "fma.e5m2x4.e2m1x4.e2m1x4"]
-    pub fn fma_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1x4.e2m3x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.e5m2x4.e2m1x4.e2m3x4"]
-    pub fn fma_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1x4.e3m2x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.e5m2x4.e2m1x4.e3m2x4"]
-    pub fn fma_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1x4.e4m3x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.e5m2x4.e2m1x4.e4m3x4"]
-    pub fn fma_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1x4.e5m2x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.e5m2x4.e2m1x4.e5m2x4"]
-    pub fn fma_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m1x4.ue8m0x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.e5m2x4.e2m1x4.ue8m0x4"]
-    pub fn fma_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m3x4.e2m1p4x4"]
-    pub fn fma_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m3x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.e5m2x4.e2m3x4.e2m1x4"]
-    pub fn fma_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m3x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m3x4.e2m3x4"]
-    pub fn fma_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m3x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m3x4.e3m2x4"]
-    pub fn fma_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m3x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m3x4.e4m3x4"]
-    pub fn fma_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m3x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m3x4.e5m2x4"]
-    pub fn fma_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e2m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e2m3x4.ue8m0x4"]
-    pub fn fma_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e3m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e3m2x4.e2m1p4x4"]
-    pub fn fma_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e3m2x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.e5m2x4.e3m2x4.e2m1x4"]
-    pub fn fma_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e3m2x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e3m2x4.e2m3x4"]
-    pub fn fma_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e3m2x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e3m2x4.e3m2x4"]
-    pub fn fma_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e3m2x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e3m2x4.e4m3x4"]
-    pub fn fma_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e3m2x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e3m2x4.e5m2x4"]
-    pub fn fma_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e3m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e3m2x4.ue8m0x4"]
-    pub fn fma_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e4m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e4m3x4.e2m1p4x4"]
-    pub fn fma_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e4m3x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.e5m2x4.e4m3x4.e2m1x4"]
-    pub fn fma_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e4m3x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e4m3x4.e2m3x4"]
-    pub fn fma_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e4m3x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e4m3x4.e3m2x4"]
-    pub fn fma_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e4m3x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e4m3x4.e4m3x4"]
-    pub fn fma_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e4m3x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e4m3x4.e5m2x4"]
-    pub fn fma_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e4m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e4m3x4.ue8m0x4"]
-    pub fn fma_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e5m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e5m2x4.e2m1p4x4"]
-    pub fn fma_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e5m2x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.e5m2x4.e5m2x4.e2m1x4"]
-    pub fn fma_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e5m2x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e5m2x4.e2m3x4"]
-    pub fn fma_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e5m2x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e5m2x4.e3m2x4"]
-    pub fn fma_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e5m2x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e5m2x4.e4m3x4"]
-    pub fn fma_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e5m2x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e5m2x4.e5m2x4"]
-    pub fn fma_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.e5m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.e5m2x4.ue8m0x4"]
-    pub fn fma_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.ue8m0x4.e2m1p4x4"]
-    pub fn fma_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.ue8m0x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.e5m2x4.ue8m0x4.e2m1x4"]
-    pub fn fma_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.ue8m0x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.ue8m0x4.e2m3x4"]
-    pub fn fma_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.ue8m0x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.ue8m0x4.e3m2x4"]
-    pub fn fma_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.ue8m0x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.ue8m0x4.e4m3x4"]
-    pub fn fma_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.ue8m0x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.ue8m0x4.e5m2x4"]
-    pub fn fma_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.e5m2x4.ue8m0x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.e5m2x4.ue8m0x4.ue8m0x4"]
-    pub fn fma_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4"]
-    pub fn fma_rn_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1p4x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.e4m3x4.e2m1p4x4.e2m1x4"]
-    pub fn fma_rn_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1p4x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m1p4x4.e2m3x4"]
-    pub fn fma_rn_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1p4x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m1p4x4.e3m2x4"]
-    pub fn fma_rn_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1p4x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m1p4x4.e4m3x4"]
-    pub fn fma_rn_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1p4x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m1p4x4.e5m2x4"]
-    pub fn fma_rn_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m1p4x4.ue8m0x4"]
-    pub fn fma_rn_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1x4.e2m1p4x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.e4m3x4.e2m1x4.e2m1p4x4"]
-    pub fn fma_rn_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1x4.e2m1x4 d, a, b, c;`
-    #[body = 12, spelling = "fma.rn.e4m3x4.e2m1x4.e2m1x4"]
-    pub fn fma_rn_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1x4.e2m3x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.e4m3x4.e2m1x4.e2m3x4"]
-    pub fn fma_rn_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1x4.e3m2x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.e4m3x4.e2m1x4.e3m2x4"]
-    pub fn fma_rn_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1x4.e4m3x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.e4m3x4.e2m1x4.e4m3x4"]
-    pub fn fma_rn_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1x4.e5m2x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.e4m3x4.e2m1x4.e5m2x4"]
-    pub fn fma_rn_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m1x4.ue8m0x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.e4m3x4.e2m1x4.ue8m0x4"]
-    pub fn fma_rn_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m3x4.e2m1p4x4"]
-    pub fn fma_rn_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m3x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.e4m3x4.e2m3x4.e2m1x4"]
-    pub fn fma_rn_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m3x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m3x4.e2m3x4"]
-    pub fn fma_rn_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m3x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m3x4.e3m2x4"]
-    pub fn fma_rn_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m3x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m3x4.e4m3x4"]
-    pub fn fma_rn_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m3x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m3x4.e5m2x4"]
-    pub fn fma_rn_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e2m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e2m3x4.ue8m0x4"]
-    pub fn fma_rn_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e3m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e3m2x4.e2m1p4x4"]
-    pub fn fma_rn_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e3m2x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.e4m3x4.e3m2x4.e2m1x4"]
-    pub fn fma_rn_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e3m2x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e3m2x4.e2m3x4"]
-    pub fn fma_rn_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e3m2x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e3m2x4.e3m2x4"]
-    pub fn fma_rn_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e3m2x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e3m2x4.e4m3x4"]
-    pub fn fma_rn_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e3m2x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e3m2x4.e5m2x4"]
-    pub fn fma_rn_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e3m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e3m2x4.ue8m0x4"]
-    pub fn fma_rn_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e4m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e4m3x4.e2m1p4x4"]
-    pub fn fma_rn_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e4m3x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.e4m3x4.e4m3x4.e2m1x4"]
-    pub fn fma_rn_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e4m3x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e4m3x4.e2m3x4"]
-    pub fn fma_rn_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e4m3x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e4m3x4.e3m2x4"]
-    pub fn fma_rn_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e4m3x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e4m3x4.e4m3x4"]
-    pub fn fma_rn_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e4m3x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e4m3x4.e5m2x4"]
-    pub fn fma_rn_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e4m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e4m3x4.ue8m0x4"]
-    pub fn fma_rn_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e5m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e5m2x4.e2m1p4x4"]
-    pub fn fma_rn_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e5m2x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.e4m3x4.e5m2x4.e2m1x4"]
-    pub fn fma_rn_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e5m2x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e5m2x4.e2m3x4"]
-    pub fn fma_rn_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e5m2x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e5m2x4.e3m2x4"]
-    pub fn fma_rn_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e5m2x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e5m2x4.e4m3x4"]
-    pub fn fma_rn_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e5m2x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e5m2x4.e5m2x4"]
-    pub fn fma_rn_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.e5m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.e5m2x4.ue8m0x4"]
-    pub fn fma_rn_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.ue8m0x4.e2m1p4x4"]
-    pub fn fma_rn_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.ue8m0x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.e4m3x4.ue8m0x4.e2m1x4"]
-    pub fn fma_rn_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.ue8m0x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.ue8m0x4.e2m3x4"]
-    pub fn fma_rn_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.ue8m0x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.ue8m0x4.e3m2x4"]
-    pub fn fma_rn_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.ue8m0x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.ue8m0x4.e4m3x4"]
-    pub fn fma_rn_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.ue8m0x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.ue8m0x4.e5m2x4"]
-    pub fn fma_rn_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e4m3x4.ue8m0x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.e4m3x4.ue8m0x4.ue8m0x4"]
-    pub fn fma_rn_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4"]
-    pub fn fma_rn_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1p4x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.e5m2x4.e2m1p4x4.e2m1x4"]
-    pub fn fma_rn_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1p4x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m1p4x4.e2m3x4"]
-    pub fn fma_rn_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1p4x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m1p4x4.e3m2x4"]
-    pub fn fma_rn_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1p4x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m1p4x4.e4m3x4"]
-    pub fn fma_rn_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1p4x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m1p4x4.e5m2x4"]
-    pub fn fma_rn_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m1p4x4.ue8m0x4"]
-    pub fn fma_rn_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1x4.e2m1p4x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.e5m2x4.e2m1x4.e2m1p4x4"]
-    pub fn fma_rn_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1x4.e2m1x4 d, a, b, c;`
-    #[body = 16, spelling = "fma.rn.e5m2x4.e2m1x4.e2m1x4"]
-    pub fn fma_rn_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1x4.e2m3x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.e5m2x4.e2m1x4.e2m3x4"]
-    pub fn fma_rn_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1x4.e3m2x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.e5m2x4.e2m1x4.e3m2x4"]
-    pub fn fma_rn_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1x4.e4m3x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.e5m2x4.e2m1x4.e4m3x4"]
-    pub fn fma_rn_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1x4.e5m2x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.e5m2x4.e2m1x4.e5m2x4"]
-    pub fn fma_rn_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m1x4.ue8m0x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.e5m2x4.e2m1x4.ue8m0x4"]
-    pub fn fma_rn_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m3x4.e2m1p4x4"]
-    pub fn fma_rn_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m3x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.e5m2x4.e2m3x4.e2m1x4"]
-    pub fn fma_rn_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m3x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m3x4.e2m3x4"]
-    pub fn fma_rn_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m3x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m3x4.e3m2x4"]
-    pub fn fma_rn_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m3x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m3x4.e4m3x4"]
-    pub fn fma_rn_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m3x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m3x4.e5m2x4"]
-    pub fn fma_rn_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e2m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e2m3x4.ue8m0x4"]
-    pub fn fma_rn_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e3m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e3m2x4.e2m1p4x4"]
-    pub fn fma_rn_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e3m2x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.e5m2x4.e3m2x4.e2m1x4"]
-    pub fn fma_rn_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e3m2x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e3m2x4.e2m3x4"]
-    pub fn fma_rn_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e3m2x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e3m2x4.e3m2x4"]
-    pub fn fma_rn_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e3m2x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e3m2x4.e4m3x4"]
-    pub fn fma_rn_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e3m2x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e3m2x4.e5m2x4"]
-    pub fn fma_rn_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e3m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e3m2x4.ue8m0x4"]
-    pub fn fma_rn_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e4m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e4m3x4.e2m1p4x4"]
-    pub fn fma_rn_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e4m3x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.e5m2x4.e4m3x4.e2m1x4"]
-    pub fn fma_rn_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e4m3x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e4m3x4.e2m3x4"]
-    pub fn fma_rn_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e4m3x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e4m3x4.e3m2x4"]
-    pub fn fma_rn_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e4m3x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e4m3x4.e4m3x4"]
-    pub fn fma_rn_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e4m3x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e4m3x4.e5m2x4"]
-    pub fn fma_rn_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e4m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e4m3x4.ue8m0x4"]
-    pub fn fma_rn_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e5m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e5m2x4.e2m1p4x4"]
-    pub fn fma_rn_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e5m2x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.e5m2x4.e5m2x4.e2m1x4"]
-    pub fn fma_rn_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e5m2x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e5m2x4.e2m3x4"]
-    pub fn fma_rn_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e5m2x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e5m2x4.e3m2x4"]
-    pub fn fma_rn_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e5m2x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e5m2x4.e4m3x4"]
-    pub fn fma_rn_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e5m2x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e5m2x4.e5m2x4"]
-    pub fn fma_rn_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.e5m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.e5m2x4.ue8m0x4"]
-    pub fn fma_rn_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.ue8m0x4.e2m1p4x4"]
-    pub fn fma_rn_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.ue8m0x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.e5m2x4.ue8m0x4.e2m1x4"]
-    pub fn fma_rn_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.ue8m0x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.ue8m0x4.e2m3x4"]
-    pub fn fma_rn_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.ue8m0x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.ue8m0x4.e3m2x4"]
-    pub fn fma_rn_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.ue8m0x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.ue8m0x4.e4m3x4"]
-    pub fn fma_rn_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.ue8m0x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.ue8m0x4.e5m2x4"]
-    pub fn fma_rn_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.e5m2x4.ue8m0x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.e5m2x4.ue8m0x4.ue8m0x4"]
-    pub fn fma_rn_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 d, a, b, c;`
-    #[body = 12, spelling = "fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 d, a, b, c;`
-    #[body = 16, spelling = "fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4"]
-    pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4"]
-    pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4"]
-    pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4"]
-    pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4"]
-    pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1x4.e2m1x4 d, a, b, c;`
-    #[body = 12, spelling = "fma.satfinite.e4m3x4.e2m1x4.e2m1x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1x4.e2m3x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.satfinite.e4m3x4.e2m1x4.e2m3x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1x4.e3m2x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.satfinite.e4m3x4.e2m1x4.e3m2x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1x4.e4m3x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.satfinite.e4m3x4.e2m1x4.e4m3x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1x4.e5m2x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.satfinite.e4m3x4.e2m1x4.e5m2x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 d, a, b, c;`
-    #[body = 11, spelling = "fma.satfinite.e4m3x4.e2m1x4.ue8m0x4"]
-    pub fn fma_satfinite_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4"]
-    pub fn fma_satfinite_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m3x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.satfinite.e4m3x4.e2m3x4.e2m1x4"]
-    pub fn fma_satfinite_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m3x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m3x4.e2m3x4"]
-    pub fn fma_satfinite_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m3x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m3x4.e3m2x4"]
-    pub fn fma_satfinite_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m3x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m3x4.e4m3x4"]
-    pub fn fma_satfinite_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m3x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m3x4.e5m2x4"]
-    pub fn fma_satfinite_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e2m3x4.ue8m0x4"]
-    pub fn fma_satfinite_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4"]
-    pub fn fma_satfinite_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e3m2x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.satfinite.e4m3x4.e3m2x4.e2m1x4"]
-    pub fn fma_satfinite_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e3m2x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e3m2x4.e2m3x4"]
-    pub fn fma_satfinite_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e3m2x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e3m2x4.e3m2x4"]
-    pub fn fma_satfinite_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e3m2x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e3m2x4.e4m3x4"]
-    pub fn fma_satfinite_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e3m2x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e3m2x4.e5m2x4"]
-    pub fn fma_satfinite_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e3m2x4.ue8m0x4"]
-    pub fn fma_satfinite_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4"]
-    pub fn fma_satfinite_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e4m3x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.satfinite.e4m3x4.e4m3x4.e2m1x4"]
-    pub fn fma_satfinite_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e4m3x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e4m3x4.e2m3x4"]
-    pub fn fma_satfinite_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e4m3x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e4m3x4.e3m2x4"]
-    pub fn fma_satfinite_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e4m3x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e4m3x4.e4m3x4"]
-    pub fn fma_satfinite_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e4m3x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e4m3x4.e5m2x4"]
-    pub fn fma_satfinite_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e4m3x4.ue8m0x4"]
-    pub fn fma_satfinite_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4"]
-    pub fn fma_satfinite_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e5m2x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.satfinite.e4m3x4.e5m2x4.e2m1x4"]
-    pub fn fma_satfinite_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e5m2x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e5m2x4.e2m3x4"]
-    pub fn fma_satfinite_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e5m2x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e5m2x4.e3m2x4"]
-    pub fn fma_satfinite_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e5m2x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e5m2x4.e4m3x4"]
-    pub fn fma_satfinite_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e5m2x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e5m2x4.e5m2x4"]
-    pub fn fma_satfinite_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.e5m2x4.ue8m0x4"]
-    pub fn fma_satfinite_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4"]
-    pub fn fma_satfinite_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 d, a, b, c;`
-    #[body = 10, spelling = "fma.satfinite.e4m3x4.ue8m0x4.e2m1x4"]
-    pub fn fma_satfinite_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.ue8m0x4.e2m3x4"]
-    pub fn fma_satfinite_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.ue8m0x4.e3m2x4"]
-    pub fn fma_satfinite_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.ue8m0x4.e4m3x4"]
-    pub fn fma_satfinite_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.ue8m0x4.e5m2x4"]
-    pub fn fma_satfinite_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 d, a, b, c;`
-    #[body = 9, spelling = "fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4"]
-    pub fn fma_satfinite_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1x4.e2m1x4 d, a, b, c;`
-    #[body = 16, spelling = "fma.satfinite.e5m2x4.e2m1x4.e2m1x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1x4.e2m3x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.satfinite.e5m2x4.e2m1x4.e2m3x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1x4.e3m2x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.satfinite.e5m2x4.e2m1x4.e3m2x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1x4.e4m3x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.satfinite.e5m2x4.e2m1x4.e4m3x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1x4.e5m2x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.satfinite.e5m2x4.e2m1x4.e5m2x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 d, a, b, c;`
-    #[body = 15, spelling = "fma.satfinite.e5m2x4.e2m1x4.ue8m0x4"]
-    pub fn fma_satfinite_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4"]
-    pub fn fma_satfinite_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m3x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.satfinite.e5m2x4.e2m3x4.e2m1x4"]
-    pub fn fma_satfinite_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m3x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m3x4.e2m3x4"]
-    pub fn fma_satfinite_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m3x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m3x4.e3m2x4"]
-    pub fn fma_satfinite_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m3x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m3x4.e4m3x4"]
-    pub fn fma_satfinite_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m3x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m3x4.e5m2x4"]
-    pub fn fma_satfinite_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e2m3x4.ue8m0x4"]
-    pub fn fma_satfinite_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4"]
-    pub fn fma_satfinite_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e3m2x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.satfinite.e5m2x4.e3m2x4.e2m1x4"]
-    pub fn fma_satfinite_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e3m2x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e3m2x4.e2m3x4"]
-    pub fn fma_satfinite_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e3m2x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e3m2x4.e3m2x4"]
-    pub fn fma_satfinite_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e3m2x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e3m2x4.e4m3x4"]
-    pub fn fma_satfinite_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e3m2x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e3m2x4.e5m2x4"]
-    pub fn fma_satfinite_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e3m2x4.ue8m0x4"]
-    pub fn fma_satfinite_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4"]
-    pub fn fma_satfinite_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e4m3x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.satfinite.e5m2x4.e4m3x4.e2m1x4"]
-    pub fn fma_satfinite_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e4m3x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e4m3x4.e2m3x4"]
-    pub fn fma_satfinite_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e4m3x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e4m3x4.e3m2x4"]
-    pub fn fma_satfinite_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e4m3x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e4m3x4.e4m3x4"]
-    pub fn fma_satfinite_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e4m3x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e4m3x4.e5m2x4"]
-    pub fn fma_satfinite_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e4m3x4.ue8m0x4"]
-    pub fn fma_satfinite_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4"]
-    pub fn fma_satfinite_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e5m2x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.satfinite.e5m2x4.e5m2x4.e2m1x4"]
-    pub fn fma_satfinite_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e5m2x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e5m2x4.e2m3x4"]
-    pub fn fma_satfinite_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e5m2x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e5m2x4.e3m2x4"]
-    pub fn fma_satfinite_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e5m2x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e5m2x4.e4m3x4"]
-    pub fn fma_satfinite_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e5m2x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e5m2x4.e5m2x4"]
-    pub fn fma_satfinite_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.e5m2x4.ue8m0x4"]
-    pub fn fma_satfinite_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4"]
-    pub fn fma_satfinite_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 d, a, b, c;`
-    #[body = 14, spelling = "fma.satfinite.e5m2x4.ue8m0x4.e2m1x4"]
-    pub fn fma_satfinite_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.ue8m0x4.e2m3x4"]
-    pub fn fma_satfinite_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.ue8m0x4.e3m2x4"]
-    pub fn fma_satfinite_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.ue8m0x4.e4m3x4"]
-    pub fn fma_satfinite_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.ue8m0x4.e5m2x4"]
-    pub fn fma_satfinite_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 d, a, b, c;`
-    #[body = 13, spelling = "fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4"]
-    pub fn fma_satfinite_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4;
+/// `fma.rn.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rn.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rn_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rn.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: f32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    1 => { let d: u64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack)); F32x2(d) }
-    2 => { let d: f64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack)); d }
-    3 => { let d: u16; asm!("$spelling {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack)); F16(d) }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack)); F16x2(d) }
-    5 => { let d: u16; asm!("$spelling {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack)); Bf16(d) }
-    6 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    7 => { let d: f32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack)); d }
-    8 => { let d: u64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack)); F32x2(d) }
-    9 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    10 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    11 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    12 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    13 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
-    14 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
-    15 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
-    16 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
+/// `fma.rn.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rn.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rn_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rn.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rn.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rn.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rn_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rn.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rn.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rn.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rn_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rn.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rp.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rp_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rp.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rp.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rp_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rp.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rp.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rp_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rp.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rp.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rp_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rp.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rz.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rz_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rz.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rz_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn fma_rz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rm.f32x2 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rm.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rm_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rm.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rm.ftz.f32x2 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rm.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rm_ftz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rm.ftz.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rn.f32x2 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rn.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rn_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rn.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rn.ftz.f32x2 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rn.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rn_ftz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rn.ftz.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rp.f32x2 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rp.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rp_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rp.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rp.ftz.f32x2 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rp.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rp_ftz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rp.ftz.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rz.f32x2 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rz.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rz.ftz.f32x2 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rz.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rz_ftz_f32x2(a: F32x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rz.ftz.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rm.f64 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rm.f64")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn fma_rm_f64(a: f64, b: f64, c: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("fma.rm.f64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rn.f64 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rn.f64")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn fma_rn_f64(a: f64, b: f64, c: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("fma.rn.f64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.f64 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rp.f64")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn fma_rp_f64(a: f64, b: f64, c: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("fma.rp.f64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.f64 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third, rounding only once.
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_6!()]
+#[doc(alias = "fma.rz.f64")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn fma_rz_f64(a: f64, b: f64, c: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("fma.rz.f64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rn.f16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn fma_rn_f16(a: F16, b: F16, c: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.f16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `fma.rn.ftz.f16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn fma_rn_ftz_f16(a: F16, b: F16, c: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.ftz.f16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `fma.rn.ftz.sat.f16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.ftz.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn fma_rn_ftz_sat_f16(a: F16, b: F16, c: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.ftz.sat.f16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `fma.rn.sat.f16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn fma_rn_sat_f16(a: F16, b: F16, c: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.sat.f16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `fma.rn.f16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn fma_rn_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.f16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `fma.rn.ftz.f16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn fma_rn_ftz_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.ftz.f16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `fma.rn.ftz.sat.f16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.ftz.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn fma_rn_ftz_sat_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.ftz.sat.f16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `fma.rn.sat.f16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn fma_rn_sat_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.sat.f16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `fma.rn.ftz.relu.f16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.ftz.relu.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn fma_rn_ftz_relu_f16(a: F16, b: F16, c: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.ftz.relu.f16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `fma.rn.relu.f16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.relu.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn fma_rn_relu_f16(a: F16, b: F16, c: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.relu.f16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `fma.rn.ftz.relu.f16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.ftz.relu.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn fma_rn_ftz_relu_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.ftz.relu.f16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `fma.rn.relu.f16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.relu.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn fma_rn_relu_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.relu.f16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `fma.rn.bf16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.bf16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn fma_rn_bf16(a: Bf16, b: Bf16, c: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.bf16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `fma.rn.relu.bf16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.relu.bf16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn fma_rn_relu_bf16(a: Bf16, b: Bf16, c: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.relu.bf16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `fma.rn.bf16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.bf16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn fma_rn_bf16x2(a: Bf16x2, b: Bf16x2, c: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.bf16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `fma.rn.relu.bf16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.relu.bf16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn fma_rn_relu_bf16x2(a: Bf16x2, b: Bf16x2, c: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.relu.bf16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `fma.rn.oob.bf16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.oob.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn fma_rn_oob_bf16(a: Bf16, b: Bf16, c: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.oob.bf16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `fma.rn.oob.bf16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.oob.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn fma_rn_oob_bf16x2(a: Bf16x2, b: Bf16x2, c: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.oob.bf16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `fma.rn.oob.f16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.oob.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn fma_rn_oob_f16(a: F16, b: F16, c: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.oob.f16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `fma.rn.oob.f16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.oob.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn fma_rn_oob_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.oob.f16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `fma.rn.oob.relu.bf16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.oob.relu.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn fma_rn_oob_relu_bf16(a: Bf16, b: Bf16, c: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.oob.relu.bf16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `fma.rn.oob.relu.bf16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.oob.relu.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn fma_rn_oob_relu_bf16x2(a: Bf16x2, b: Bf16x2, c: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.oob.relu.bf16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `fma.rn.oob.relu.f16 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.oob.relu.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn fma_rn_oob_relu_f16(a: F16, b: F16, c: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("fma.rn.oob.relu.f16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, in(reg16) c.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `fma.rn.oob.relu.f16x2 d, a, b, c;`
+///
+/// Multiplies 16-bit floats and adds a third, rounding only once.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_4!()]
+#[doc(alias = "fma.rn.oob.relu.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub fn fma_rn_oob_relu_f16x2(a: F16x2, b: F16x2, c: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.oob.relu.f16x2 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `fma.rm.f32.bf16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rm.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rm_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rm.f32.bf16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rm.f32.f16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rm.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rm_f32_f16(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rm.f32.f16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rm.sat.f32.bf16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rm.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rm_sat_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rm.sat.f32.bf16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rm.sat.f32.f16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rm.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rm_sat_f32_f16(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rm.sat.f32.f16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rn.f32.bf16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rn.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rn_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rn.f32.bf16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rn.f32.f16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rn.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rn_f32_f16(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rn.f32.f16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rn.sat.f32.bf16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rn.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rn_sat_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rn.sat.f32.bf16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rn.sat.f32.f16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rn.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rn_sat_f32_f16(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rn.sat.f32.f16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.f32.bf16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rp.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rp_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rp.f32.bf16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.f32.f16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rp.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rp_f32_f16(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rp.f32.f16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.sat.f32.bf16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rp.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rp_sat_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rp.sat.f32.bf16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rp.sat.f32.f16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rp.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rp_sat_f32_f16(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rp.sat.f32.f16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.f32.bf16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rz.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rz_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.f32.bf16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.f32.f16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rz.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rz_f32_f16(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.f32.f16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.sat.f32.bf16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rz.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rz_sat_f32_bf16(a: Bf16, b: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.sat.f32.bf16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rz.sat.f32.f16 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rz.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rz_sat_f32_f16(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.sat.f32.f16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.rm.f32x2.bf16x2.f32x2.f32x2 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rm.f32x2.bf16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn fma_rm_f32x2_bf16x2_f32x2_f32x2(a: Bf16x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rm.f32x2.bf16x2.f32x2.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rm.f32x2.f16x2.f32x2.f32x2 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rm.f32x2.f16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn fma_rm_f32x2_f16x2_f32x2_f32x2(a: F16x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rm.f32x2.f16x2.f32x2.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rn.f32x2.bf16x2.f32x2.f32x2 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rn.f32x2.bf16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn fma_rn_f32x2_bf16x2_f32x2_f32x2(a: Bf16x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rn.f32x2.bf16x2.f32x2.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rn.f32x2.f16x2.f32x2.f32x2 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rn.f32x2.f16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn fma_rn_f32x2_f16x2_f32x2_f32x2(a: F16x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rn.f32x2.f16x2.f32x2.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rp.f32x2.bf16x2.f32x2.f32x2 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rp.f32x2.bf16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn fma_rp_f32x2_bf16x2_f32x2_f32x2(a: Bf16x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rp.f32x2.bf16x2.f32x2.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rp.f32x2.f16x2.f32x2.f32x2 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rp.f32x2.f16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn fma_rp_f32x2_f16x2_f32x2_f32x2(a: F16x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rp.f32x2.f16x2.f32x2.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rz.f32x2.bf16x2.f32x2.f32x2 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rz.f32x2.bf16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn fma_rz_f32x2_bf16x2_f32x2_f32x2(a: Bf16x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rz.f32x2.bf16x2.f32x2.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rz.f32x2.f16x2.f32x2.f32x2 d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rz.f32x2.f16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn fma_rz_f32x2_f16x2_f32x2_f32x2(a: F16x2, b: F32x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("fma.rz.f32x2.f16x2.f32x2.f32x2 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a.0, in(reg64) b.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `fma.rz.sat.f32.f16.sat d, a, b, c;`
+///
+/// Multiplies and adds with 16-bit factors and a 32-bit sum, rounding only once.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_3!()]
+#[doc(alias = "fma.rz.sat.f32.f16.sat")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn fma_rz_sat_f32_f16_sat(a: F16, b: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("fma.rz.sat.f32.f16.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `fma.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1p4x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1p4x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1p4x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1p4x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1p4x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1p4x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1p4x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1p4x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1p4x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1p4x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m1x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m1x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e2m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e2m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e3m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e3m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e3m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e3m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e3m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e3m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e3m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e3m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e3m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e3m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e3m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e3m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e3m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e3m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e4m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e4m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e4m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e4m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e4m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e4m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e4m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e4m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e4m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e4m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e4m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e4m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e4m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e4m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e5m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e5m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e5m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e5m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e5m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e5m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e5m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e5m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e5m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e5m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e5m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e5m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.e5m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.e5m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.ue8m0x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.ue8m0x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.ue8m0x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.ue8m0x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.ue8m0x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.ue8m0x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.ue8m0x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.ue8m0x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.ue8m0x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.ue8m0x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e4m3x4.ue8m0x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e4m3x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e4m3x4.ue8m0x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1p4x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1p4x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1p4x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1p4x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1p4x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1p4x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1p4x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1p4x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1p4x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1p4x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m1x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m1x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e2m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e2m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e3m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e3m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e3m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e3m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e3m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e3m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e3m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e3m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e3m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e3m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e3m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e3m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e3m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e3m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e4m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e4m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e4m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e4m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e4m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e4m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e4m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e4m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e4m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e4m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e4m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e4m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e4m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e4m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e5m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e5m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e5m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e5m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e5m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e5m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e5m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e5m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e5m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e5m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e5m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e5m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.e5m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.e5m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.ue8m0x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.ue8m0x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.ue8m0x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.ue8m0x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.ue8m0x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.ue8m0x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.ue8m0x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.ue8m0x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.ue8m0x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.ue8m0x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.e5m2x4.ue8m0x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.e5m2x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.e5m2x4.ue8m0x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1p4x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1p4x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1p4x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1p4x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1p4x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1p4x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1p4x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1p4x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1p4x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1p4x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m1x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m1x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e2m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e2m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e3m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e3m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e3m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e3m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e3m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e3m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e3m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e3m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e3m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e3m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e3m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e3m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e3m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e3m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e4m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e4m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e4m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e4m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e4m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e4m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e4m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e4m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e4m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e4m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e4m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e4m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e4m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e4m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e5m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e5m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e5m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e5m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e5m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e5m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e5m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e5m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e5m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e5m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e5m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e5m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.e5m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.e5m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.ue8m0x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.ue8m0x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.ue8m0x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.ue8m0x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.ue8m0x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.ue8m0x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.ue8m0x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.ue8m0x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.ue8m0x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.ue8m0x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e4m3x4.ue8m0x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e4m3x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e4m3x4.ue8m0x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1p4x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1p4x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1p4x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1p4x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1p4x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1p4x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1p4x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1p4x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1p4x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1p4x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m1x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m1x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e2m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e2m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e3m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e3m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e3m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e3m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e3m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e3m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e3m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e3m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e3m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e3m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e3m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e3m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e3m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e3m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e4m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e4m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e4m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e4m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e4m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e4m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e4m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e4m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e4m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e4m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e4m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e4m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e4m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e4m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e5m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e5m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e5m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e5m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e5m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e5m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e5m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e5m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e5m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e5m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e5m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e5m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.e5m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.e5m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.ue8m0x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.ue8m0x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.ue8m0x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.ue8m0x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.ue8m0x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.ue8m0x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.ue8m0x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.ue8m0x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.ue8m0x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.ue8m0x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.e5m2x4.ue8m0x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.e5m2x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.e5m2x4.ue8m0x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_rn_satfinite_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e3m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e3m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e3m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e3m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e3m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e3m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e3m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e3m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e3m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e3m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e4m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e4m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e4m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e4m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e4m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e4m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e4m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e4m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e4m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e4m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e5m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e5m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e5m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e5m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e5m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e5m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e5m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e5m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e5m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e5m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e3m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e3m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e3m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e3m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e3m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e3m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e3m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e3m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e3m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e3m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e4m3x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e4m3x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e4m3x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e4m3x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e4m3x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e4m3x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e4m3x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e4m3x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e4m3x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e4m3x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e5m2x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e5m2x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e5m2x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e5m2x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e5m2x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e5m2x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e5m2x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e5m2x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e5m2x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e5m2x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, b: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, b: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg16) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, b: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, b: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, b: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, b: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 d, a, b, c;`
+///
+/// Multiplies two sets of four small floats and adds four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_4!()]
+#[doc(alias = "fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn fma_satfinite_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, b: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
 }

@@ -3,18 +3,37 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs33E6BA1067;
-    about = "Finds the n-th set bit of a mask, counting up or down from a given bit.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 46 to 47 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.1.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-fns)\n\n# Safety\n\n- `base` must be below 32.";
-
-    /// `fns.b32 d, mask, base, offset;`
-    #[body = 0, spelling = "fns.b32"]
-    pub unsafe fn fns_b32(mask: u32, base: u32, offset: i32) -> u32;
+macro_rules! manual_9_7_1_18 {
+    () => { "- Manual: [section 9.7.1.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-fns)" };
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) mask, in(reg32) base, in(reg32) offset, options(pure, nomem, nostack)); d }
+/// `fns.b32 d, mask, base, offset;`
+///
+/// Finds the n-th set bit of a mask, counting up or down from a given bit.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 46 to 47 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: pure; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_1_18!()]
+///
+/// # Safety
+///
+/// - `base` must be below 32.
+#[doc(alias = "fns.b32")]
+#[cfg_attr(lacks = "sm30_ptx60", unavailable(sm30_ptx60))]
+#[inline(always)]
+pub unsafe fn fns_b32(mask: u32, base: u32, offset: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("fns.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) mask, in(reg32) base, in(reg32) offset, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,26 +3,77 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Gives the rank of the CTA whose shared memory an address points into.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-getctarank)\n\n# Safety\n\n- `a` must point into the shared memory of this cluster.";
-
-    /// `getctarank.shared::cluster.u32 d, a;`
-    #[body = 0, spelling = "getctarank.shared::cluster.u32"]
-    pub unsafe fn getctarank_shared_cluster_u32(a: SharedCluster<impl Sized>) -> u32;
-    /// `getctarank.shared::cluster.u64 d, a;`
-    #[body = 1, spelling = "getctarank.shared::cluster.u64"]
-    pub unsafe fn getctarank_shared_cluster_u64(a: SharedCluster<impl Sized>) -> u32;
-    /// `getctarank.u64 d, a;`
-    #[body = 2, spelling = "getctarank.u64"]
-    pub unsafe fn getctarank_u64(a: *const impl Sized) -> u32;
+macro_rules! manual_9_7_10_27 {
+    () => { "- Manual: [section 9.7.10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-getctarank)" };
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg64) a.0 as u64, options(pure, nomem, nostack)); d }
-    2 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack)); d }
+/// `getctarank.shared::cluster.u32 d, a;`
+///
+/// Gives the rank of the CTA whose shared memory an address points into.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_27!()]
+///
+/// # Safety
+///
+/// - `a` must point into the shared memory of this cluster.
+#[doc(alias = "getctarank.shared::cluster.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn getctarank_shared_cluster_u32(a: SharedCluster<impl Sized>) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("getctarank.shared::cluster.u32 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `getctarank.shared::cluster.u64 d, a;`
+///
+/// Gives the rank of the CTA whose shared memory an address points into.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_27!()]
+///
+/// # Safety
+///
+/// - `a` must point into the shared memory of this cluster.
+#[doc(alias = "getctarank.shared::cluster.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn getctarank_shared_cluster_u64(a: SharedCluster<impl Sized>) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("getctarank.shared::cluster.u64 {0}, {1};", out(reg32) d, in(reg64) a.0 as u64, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `getctarank.u64 d, a;`
+///
+/// Gives the rank of the CTA whose shared memory an address points into.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_27!()]
+///
+/// # Safety
+///
+/// - `a` must point into the shared memory of this cluster.
+#[doc(alias = "getctarank.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn getctarank_u64(a: *const impl Sized) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("getctarank.u64 {0}, {1};", out(reg32) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,21 +3,42 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Lets dependent grids start early, or waits for the grids that this one depends on.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-griddepcontrol)";
-
-    /// `griddepcontrol.launch_dependents;`
-    #[body = 0, spelling = "griddepcontrol.launch_dependents"]
-    pub fn griddepcontrol_launch_dependents();
-    /// `griddepcontrol.wait;`
-    #[body = 0, spelling = "griddepcontrol.wait"]
-    pub fn griddepcontrol_wait();
+macro_rules! manual_9_7_15_14 {
+    () => { "- Manual: [section 9.7.15.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-griddepcontrol)" };
 }
 
-bodies! {
-    0 => { asm!("$spelling;", options(nostack)); }
+/// `griddepcontrol.launch_dependents;`
+///
+/// Lets dependent grids start early, or waits for the grids that this one depends on.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_14!()]
+#[doc(alias = "griddepcontrol.launch_dependents")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn griddepcontrol_launch_dependents() {
+    device!(unsafe {
+        asm!("griddepcontrol.launch_dependents;", options(nostack));
+    })
+}
+
+/// `griddepcontrol.wait;`
+///
+/// Lets dependent grids start early, or waits for the grids that this one depends on.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_14!()]
+#[doc(alias = "griddepcontrol.wait")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn griddepcontrol_wait() {
+    device!(unsafe {
+        asm!("griddepcontrol.wait;", options(nostack));
+    })
 }

@@ -3,69 +3,160 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
-
-    /// `isspacep.const p, a;`
-    #[body = 0, spelling = "isspacep.const"]
-    pub fn isspacep_const(a: *const impl Sized) -> bool;
+macro_rules! manual_9_7_10_22 {
+    () => { "- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
-
-    /// `isspacep.global p, a;`
-    #[body = 0, spelling = "isspacep.global"]
-    pub fn isspacep_global(a: *const impl Sized) -> bool;
-    /// `isspacep.local p, a;`
-    #[body = 0, spelling = "isspacep.local"]
-    pub fn isspacep_local(a: *const impl Sized) -> bool;
-    /// `isspacep.shared p, a;`
-    #[body = 0, spelling = "isspacep.shared"]
-    pub fn isspacep_shared(a: *const impl Sized) -> bool;
+/// `isspacep.const p, a;`
+///
+/// Tells whether a generic address points into a given state space.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_22!()]
+#[doc(alias = "isspacep.const")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub fn isspacep_const(a: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; isspacep.const ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
 }
 
-functions! {
-    needs = Needs8AD267B15F;
-    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_70 and later from PTX 7.7\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
-
-    /// `isspacep.param p, a;`
-    #[body = 0, spelling = "isspacep.param"]
-    pub fn isspacep_param(a: *const impl Sized) -> bool;
+/// `isspacep.global p, a;`
+///
+/// Tells whether a generic address points into a given state space.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_22!()]
+#[doc(alias = "isspacep.global")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn isspacep_global(a: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; isspacep.global ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
 }
 
-functions! {
-    needs = NeedsBE99D3F5D6;
-    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
-
-    /// `isspacep.param::entry p, a;`
-    #[body = 0, spelling = "isspacep.param::entry"]
-    pub fn isspacep_param_entry(a: *const impl Sized) -> bool;
+/// `isspacep.local p, a;`
+///
+/// Tells whether a generic address points into a given state space.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_22!()]
+#[doc(alias = "isspacep.local")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn isspacep_local(a: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; isspacep.local ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
-
-    /// `isspacep.shared::cluster p, a;`
-    #[body = 0, spelling = "isspacep.shared::cluster"]
-    pub fn isspacep_shared_cluster(a: *const impl Sized) -> bool;
+/// `isspacep.param p, a;`
+///
+/// Tells whether a generic address points into a given state space.
+///
+/// - Floors: sm_70 and later from PTX 7.7
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_22!()]
+#[doc(alias = "isspacep.param")]
+#[cfg_attr(lacks = "sm70_ptx77", unavailable(sm70_ptx77))]
+#[inline(always)]
+pub fn isspacep_param(a: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; isspacep.param ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
 }
 
-functions! {
-    needs = Needs7F29CAAF44;
-    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
-
-    /// `isspacep.shared::cta p, a;`
-    #[body = 0, spelling = "isspacep.shared::cta"]
-    pub fn isspacep_shared_cta(a: *const impl Sized) -> bool;
+/// `isspacep.param::entry p, a;`
+///
+/// Tells whether a generic address points into a given state space.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_22!()]
+#[doc(alias = "isspacep.param::entry")]
+#[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
+#[inline(always)]
+pub fn isspacep_param_entry(a: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; isspacep.param::entry ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
 }
 
-bodies! {
-    0 => { let p: u32; asm!("{{ .reg .pred ptx_0; $spelling ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack)); p != 0 }
+/// `isspacep.shared p, a;`
+///
+/// Tells whether a generic address points into a given state space.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_22!()]
+#[doc(alias = "isspacep.shared")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn isspacep_shared(a: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; isspacep.shared ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `isspacep.shared::cluster p, a;`
+///
+/// Tells whether a generic address points into a given state space.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_22!()]
+#[doc(alias = "isspacep.shared::cluster")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn isspacep_shared_cluster(a: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; isspacep.shared::cluster ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `isspacep.shared::cta p, a;`
+///
+/// Tells whether a generic address points into a given state space.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_22!()]
+#[doc(alias = "isspacep.shared::cta")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub fn isspacep_shared_cta(a: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; isspacep.shared::cta ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
 }

@@ -3,24 +3,65 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC6C5128A86;
-    about = "Tests whether a handle is that of a texture, of a sampler or of a surface.\n\n- Floors: sm_30 and later from PTX 4.0\n- Contract: reads memory; safe\n- Evidence: executes\n- Manual: [section 9.7.12.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-istypep)";
-
-    /// `istypep.samplerref p, a;`
-    #[body = 0, spelling = "istypep.samplerref"]
-    pub fn istypep_samplerref(a: u64) -> bool;
-    /// `istypep.surfref p, a;`
-    #[body = 0, spelling = "istypep.surfref"]
-    pub fn istypep_surfref(a: u64) -> bool;
-    /// `istypep.texref p, a;`
-    #[body = 0, spelling = "istypep.texref"]
-    pub fn istypep_texref(a: u64) -> bool;
+macro_rules! manual_9_7_12_6 {
+    () => { "- Manual: [section 9.7.12.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-istypep)" };
 }
 
-bodies! {
-    0 => { let p: u32; asm!("{{ .reg .pred ptx_0; $spelling ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, readonly, nostack)); p != 0 }
+/// `istypep.samplerref p, a;`
+///
+/// Tests whether a handle is that of a texture, of a sampler or of a surface.
+///
+/// - Floors: sm_30 and later from PTX 4.0
+/// - Contract: reads memory; safe
+/// - Evidence: executes
+#[doc = manual_9_7_12_6!()]
+#[doc(alias = "istypep.samplerref")]
+#[cfg_attr(lacks = "sm30_ptx40", unavailable(sm30_ptx40))]
+#[inline(always)]
+pub fn istypep_samplerref(a: u64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; istypep.samplerref ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, readonly, nostack));
+        p != 0
+    })
+}
+
+/// `istypep.surfref p, a;`
+///
+/// Tests whether a handle is that of a texture, of a sampler or of a surface.
+///
+/// - Floors: sm_30 and later from PTX 4.0
+/// - Contract: reads memory; safe
+/// - Evidence: executes
+#[doc = manual_9_7_12_6!()]
+#[doc(alias = "istypep.surfref")]
+#[cfg_attr(lacks = "sm30_ptx40", unavailable(sm30_ptx40))]
+#[inline(always)]
+pub fn istypep_surfref(a: u64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; istypep.surfref ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, readonly, nostack));
+        p != 0
+    })
+}
+
+/// `istypep.texref p, a;`
+///
+/// Tests whether a handle is that of a texture, of a sampler or of a surface.
+///
+/// - Floors: sm_30 and later from PTX 4.0
+/// - Contract: reads memory; safe
+/// - Evidence: executes
+#[doc = manual_9_7_12_6!()]
+#[doc(alias = "istypep.texref")]
+#[cfg_attr(lacks = "sm30_ptx40", unavailable(sm30_ptx40))]
+#[inline(always)]
+pub fn istypep_texref(a: u64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; istypep.texref ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, readonly, nostack));
+        p != 0
+    })
 }

@@ -3,245 +3,1667 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs428EDB60BC;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
-
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.b8 r, [p];`
-    #[body = 0, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.b8"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8(p: *const impl Sized) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.b8 r, [p];`
-    #[body = 2, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.b8"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8(p: *const impl Sized) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 r, [p];`
-    #[body = 4, spelling = "ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 r, [p];`
-    #[body = 4, spelling = "ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 r, [p];`
-    #[body = 0, spelling = "ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 r, [p];`
-    #[body = 0, spelling = "ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 r, [p];`
-    #[body = 2, spelling = "ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 r, [p];`
-    #[body = 2, spelling = "ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 r, [p];`
-    #[body = 0, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 r, [p];`
-    #[body = 0, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 r, [p];`
-    #[body = 2, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 r, [p];`
-    #[body = 2, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 4];
+macro_rules! manual_9_7_16_5_15 {
+    () => { "- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)" };
 }
 
-functions! {
-    needs = Needs428EDB60BC;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
-
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b4x16_p64 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b6x16_p32 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b4x16_p64 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b6x16_p32 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b4x16_p64 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b6x16_p32 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b4x16_p64 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b6x16_p32 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b4x16_p64 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b4x16_p64"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b6x16_p32 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b6x16_p32"]
-    pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 4];
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.b8 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8(p: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.b8 */ ldmatrix.sync.aligned.m16n16.x1.trans.b8 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
 }
 
-functions! {
-    needs = NeedsAD785C9039;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
-
-    /// `ldmatrix.sync.aligned.m8n8.x1.b16 r, [p];`
-    #[body = 4, spelling = "ldmatrix.sync.aligned.m8n8.x1.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_b16(p: *const impl Sized) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n8.x1.trans.b16 r, [p];`
-    #[body = 4, spelling = "ldmatrix.sync.aligned.m8n8.x1.trans.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_b16(p: *const impl Sized) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n8.x2.b16 r, [p];`
-    #[body = 0, spelling = "ldmatrix.sync.aligned.m8n8.x2.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_b16(p: *const impl Sized) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n8.x2.trans.b16 r, [p];`
-    #[body = 0, spelling = "ldmatrix.sync.aligned.m8n8.x2.trans.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_b16(p: *const impl Sized) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n8.x4.b16 r, [p];`
-    #[body = 2, spelling = "ldmatrix.sync.aligned.m8n8.x4.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_b16(p: *const impl Sized) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n8.x4.trans.b16 r, [p];`
-    #[body = 2, spelling = "ldmatrix.sync.aligned.m8n8.x4.trans.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_b16(p: *const impl Sized) -> [u32; 4];
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 */ ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
 }
 
-functions! {
-    needs = NeedsAD785C9039;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
-
-    /// `ldmatrix.sync.aligned.m8n8.x1.shared.b16 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n8.x1.shared.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_shared_b16(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_shared_b16(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n8.x2.shared.b16 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n8.x2.shared.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_shared_b16(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_shared_b16(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n8.x4.shared.b16 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n8.x4.shared.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_shared_b16(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_shared_b16(p: Shared<impl Sized>) -> [u32; 4];
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8 */ ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
 }
 
-functions! {
-    needs = Needs8D4AC963F2;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
-
-    /// `ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n8.x2.shared::cta.b16 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n8.x2.shared::cta.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n8.x4.shared::cta.b16 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n8.x4.shared::cta.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 4];
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.b8 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8(p: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.b8 */ ldmatrix.sync.aligned.m16n16.x2.trans.b8 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
 }
 
-functions! {
-    needs = NeedsEB1B5D8A08;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
-
-    /// `ldmatrix.sync.aligned.m8n16.x1.s8.s4 r, [p];`
-    #[body = 4, spelling = "ldmatrix.sync.aligned.m8n16.x1.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_s8_s4(p: *const impl Sized) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x2.s8.s4 r, [p];`
-    #[body = 0, spelling = "ldmatrix.sync.aligned.m8n16.x2.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_s8_s4(p: *const impl Sized) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x4.s8.s4 r, [p];`
-    #[body = 2, spelling = "ldmatrix.sync.aligned.m8n16.x4.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_s8_s4(p: *const impl Sized) -> [u32; 4];
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 */ ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
 }
 
-functions! {
-    needs = NeedsEB1B5D8A08;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
-
-    /// `ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_s8_s4(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x1.shared::cta.s8.s4 r, [p];`
-    #[body = 5, spelling = "ldmatrix.sync.aligned.m8n16.x1.shared::cta.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_s8_s4(p: Shared<impl Sized>) -> [u32; 1];
-    /// `ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_s8_s4(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x2.shared::cta.s8.s4 r, [p];`
-    #[body = 1, spelling = "ldmatrix.sync.aligned.m8n16.x2.shared::cta.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_s8_s4(p: Shared<impl Sized>) -> [u32; 2];
-    /// `ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_s8_s4(p: Shared<impl Sized>) -> [u32; 4];
-    /// `ldmatrix.sync.aligned.m8n16.x4.shared::cta.s8.s4 r, [p];`
-    #[body = 3, spelling = "ldmatrix.sync.aligned.m8n16.x4.shared::cta.s8.s4"]
-    pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_s8_s4(p: Shared<impl Sized>) -> [u32; 4];
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8 */ ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
 }
 
-bodies! {
-    0 => { let [r0,r1]: [u32; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack)); converge(); [r0,r1] }
-    1 => { let [r0,r1]: [u32; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack)); converge(); [r0,r1] }
-    2 => { let [r0,r1,r2,r3]: [u32; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack)); converge(); [r0,r1,r2,r3] }
-    3 => { let [r0,r1,r2,r3]: [u32; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack)); converge(); [r0,r1,r2,r3] }
-    4 => { let r0: u32; converge(); asm!("/* collective $spelling */ $spelling {{{0}}}, [{1}];", out(reg32) r0, in(reg64) p, options(readonly, nostack)); converge(); [r0] }
-    5 => { let r0: u32; converge(); asm!("/* collective $spelling */ $spelling {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack)); converge(); [r0] }
+/// `ldmatrix.sync.aligned.m8n8.x1.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x1.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_b16(p: *const impl Sized) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x1.b16 */ ldmatrix.sync.aligned.m8n8.x1.b16 {{{0}}}, [{1}];", out(reg32) r0, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x1.shared.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x1.shared.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_shared_b16(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x1.shared.b16 */ ldmatrix.sync.aligned.m8n8.x1.shared.b16 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 7.8
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16")]
+#[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16 */ ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x1.trans.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x1.trans.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_b16(p: *const impl Sized) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x1.trans.b16 */ ldmatrix.sync.aligned.m8n8.x1.trans.b16 {{{0}}}, [{1}];", out(reg32) r0, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_shared_b16(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 */ ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 7.8
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16")]
+#[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16 */ ldmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x2.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x2.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_b16(p: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x2.b16 */ ldmatrix.sync.aligned.m8n8.x2.b16 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x2.shared.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x2.shared.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_shared_b16(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x2.shared.b16 */ ldmatrix.sync.aligned.m8n8.x2.shared.b16 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x2.shared::cta.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 7.8
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x2.shared::cta.b16")]
+#[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x2.shared::cta.b16 */ ldmatrix.sync.aligned.m8n8.x2.shared::cta.b16 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x2.trans.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x2.trans.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_b16(p: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x2.trans.b16 */ ldmatrix.sync.aligned.m8n8.x2.trans.b16 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_shared_b16(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 */ ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 7.8
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16")]
+#[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16 */ ldmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x4.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x4.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_b16(p: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x4.b16 */ ldmatrix.sync.aligned.m8n8.x4.b16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x4.shared.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x4.shared.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_shared_b16(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x4.shared.b16 */ ldmatrix.sync.aligned.m8n8.x4.shared.b16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x4.shared::cta.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 7.8
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x4.shared::cta.b16")]
+#[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x4.shared::cta.b16 */ ldmatrix.sync.aligned.m8n8.x4.shared::cta.b16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x4.trans.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x4.trans.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_b16(p: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x4.trans.b16 */ ldmatrix.sync.aligned.m8n8.x4.trans.b16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 6.5
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16")]
+#[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_shared_b16(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 */ ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_75 and later from PTX 7.8
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16")]
+#[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_shared_cta_b16(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 */ ldmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 {{{0}}}, [{1}];", out(reg32) r0, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 {{{0}}}, [{1}];", out(reg32) r0, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b4x16_p64 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x1.shared::cta.b8x16.b6x16_p32 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b4x16_p64 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x2.shared::cta.b8x16.b6x16_p32 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b4x16_p64 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m8n16.x4.shared::cta.b8x16.b6x16_p32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b4x16_p64 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m16n16.x1.trans.shared::cta.b8x16.b6x16_p32 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8x16_b4x16_p64(p: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8x16_b6x16_p32(p: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b4x16_p64 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b4x16_p64")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8x16_b4x16_p64(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b4x16_p64 */ ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b4x16_p64 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b6x16_p32 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b6x16_p32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8x16_b6x16_p32(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b6x16_p32 */ ldmatrix.sync.aligned.m16n16.x2.trans.shared::cta.b8x16.b6x16_p32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_s8_s4(p: *const impl Sized) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.s8.s4 */ ldmatrix.sync.aligned.m8n16.x1.s8.s4 {{{0}}}, [{1}];", out(reg32) r0, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_s8_s4(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 */ ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x1.shared::cta.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x1.shared::cta.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_s8_s4(p: Shared<impl Sized>) -> [u32; 1] {
+    device!(unsafe {
+        let r0: u32;
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x1.shared::cta.s8.s4 */ ldmatrix.sync.aligned.m8n16.x1.shared::cta.s8.s4 {{{0}}}, [{1}];", out(reg32) r0, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_s8_s4(p: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.s8.s4 */ ldmatrix.sync.aligned.m8n16.x2.s8.s4 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_s8_s4(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 */ ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x2.shared::cta.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x2.shared::cta.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_s8_s4(p: Shared<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [r0, r1]: [u32; 2];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x2.shared::cta.s8.s4 */ ldmatrix.sync.aligned.m8n16.x2.shared::cta.s8.s4 {{{0}, {1}}}, [{2}];", out(reg32) r0, out(reg32) r1, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_s8_s4(p: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.s8.s4 */ ldmatrix.sync.aligned.m8n16.x4.s8.s4 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg64) p, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_s8_s4(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 */ ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
+}
+
+/// `ldmatrix.sync.aligned.m8n16.x4.shared::cta.s8.s4 r, [p];`
+///
+/// Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_15!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, and on sm\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.
+#[doc(alias = "ldmatrix.sync.aligned.m8n16.x4.shared::cta.s8.s4")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx94_convergent))]
+#[inline(always)]
+pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_s8_s4(p: Shared<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [r0, r1, r2, r3]: [u32; 4];
+        converge();
+        asm!("/* collective ldmatrix.sync.aligned.m8n16.x4.shared::cta.s8.s4 */ ldmatrix.sync.aligned.m8n16.x4.shared::cta.s8.s4 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) r0, out(reg32) r1, out(reg32) r2, out(reg32) r3, in(reg32) p.0, options(readonly, nostack));
+        converge();
+        [r0, r1, r2, r3]
+    })
 }

@@ -3,310 +3,2114 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs55D64566E3;
-    about = "Loads read-only data from an address that the whole warp shares.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.\n- `a` must be the same global address in every thread of the warp.";
-
-    /// `ldu.b128 d, [a];`
-    #[body = 0, spelling = "ldu.b128"]
-    pub unsafe fn ldu_b128(a: *const impl Sized) -> u128;
-    /// `ldu.global.b128 d, [a];`
-    #[body = 7, spelling = "ldu.global.b128"]
-    pub unsafe fn ldu_global_b128(a: Global<impl Sized>) -> u128;
+macro_rules! manual_9_7_10_10 {
+    () => { "- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)" };
 }
 
-functions! {
-    needs = NeedsFA76F4E0DD;
-    about = "Loads read-only data from an address that the whole warp shares.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.\n- `a` must be the same global address in every thread of the warp.";
-
-    /// `ldu.b16 d, [a];`
-    #[body = 1, spelling = "ldu.b16"]
-    pub unsafe fn ldu_b16(a: *const impl Sized) -> u16;
-    /// `ldu.b32 d, [a];`
-    #[body = 2, spelling = "ldu.b32"]
-    pub unsafe fn ldu_b32(a: *const impl Sized) -> u32;
-    /// `ldu.b64 d, [a];`
-    #[body = 3, spelling = "ldu.b64"]
-    pub unsafe fn ldu_b64(a: *const impl Sized) -> u64;
-    /// `ldu.b8 d, [a];`
-    #[body = 4, spelling = "ldu.b8"]
-    pub unsafe fn ldu_b8(a: *const impl Sized) -> u8;
-    /// `ldu.f32 d, [a];`
-    #[body = 5, spelling = "ldu.f32"]
-    pub unsafe fn ldu_f32(a: *const impl Sized) -> f32;
-    /// `ldu.f64 d, [a];`
-    #[body = 6, spelling = "ldu.f64"]
-    pub unsafe fn ldu_f64(a: *const impl Sized) -> f64;
-    /// `ldu.global.b16 d, [a];`
-    #[body = 8, spelling = "ldu.global.b16"]
-    pub unsafe fn ldu_global_b16(a: Global<impl Sized>) -> u16;
-    /// `ldu.global.b32 d, [a];`
-    #[body = 9, spelling = "ldu.global.b32"]
-    pub unsafe fn ldu_global_b32(a: Global<impl Sized>) -> u32;
-    /// `ldu.global.b64 d, [a];`
-    #[body = 10, spelling = "ldu.global.b64"]
-    pub unsafe fn ldu_global_b64(a: Global<impl Sized>) -> u64;
-    /// `ldu.global.b8 d, [a];`
-    #[body = 11, spelling = "ldu.global.b8"]
-    pub unsafe fn ldu_global_b8(a: Global<impl Sized>) -> u8;
-    /// `ldu.global.f32 d, [a];`
-    #[body = 12, spelling = "ldu.global.f32"]
-    pub unsafe fn ldu_global_f32(a: Global<impl Sized>) -> f32;
-    /// `ldu.global.f64 d, [a];`
-    #[body = 13, spelling = "ldu.global.f64"]
-    pub unsafe fn ldu_global_f64(a: Global<impl Sized>) -> f64;
-    /// `ldu.global.s16 d, [a];`
-    #[body = 14, spelling = "ldu.global.s16"]
-    pub unsafe fn ldu_global_s16(a: Global<impl Sized>) -> i16;
-    /// `ldu.global.s32 d, [a];`
-    #[body = 15, spelling = "ldu.global.s32"]
-    pub unsafe fn ldu_global_s32(a: Global<impl Sized>) -> i32;
-    /// `ldu.global.s64 d, [a];`
-    #[body = 16, spelling = "ldu.global.s64"]
-    pub unsafe fn ldu_global_s64(a: Global<impl Sized>) -> i64;
-    /// `ldu.global.s8 d, [a];`
-    #[body = 17, spelling = "ldu.global.s8"]
-    pub unsafe fn ldu_global_s8(a: Global<impl Sized>) -> i8;
-    /// `ldu.global.u16 d, [a];`
-    #[body = 8, spelling = "ldu.global.u16"]
-    pub unsafe fn ldu_global_u16(a: Global<impl Sized>) -> u16;
-    /// `ldu.global.u32 d, [a];`
-    #[body = 9, spelling = "ldu.global.u32"]
-    pub unsafe fn ldu_global_u32(a: Global<impl Sized>) -> u32;
-    /// `ldu.global.u64 d, [a];`
-    #[body = 10, spelling = "ldu.global.u64"]
-    pub unsafe fn ldu_global_u64(a: Global<impl Sized>) -> u64;
-    /// `ldu.global.u8 d, [a];`
-    #[body = 11, spelling = "ldu.global.u8"]
-    pub unsafe fn ldu_global_u8(a: Global<impl Sized>) -> u8;
-    /// `ldu.s16 d, [a];`
-    #[body = 18, spelling = "ldu.s16"]
-    pub unsafe fn ldu_s16(a: *const impl Sized) -> i16;
-    /// `ldu.s32 d, [a];`
-    #[body = 19, spelling = "ldu.s32"]
-    pub unsafe fn ldu_s32(a: *const impl Sized) -> i32;
-    /// `ldu.s64 d, [a];`
-    #[body = 20, spelling = "ldu.s64"]
-    pub unsafe fn ldu_s64(a: *const impl Sized) -> i64;
-    /// `ldu.s8 d, [a];`
-    #[body = 21, spelling = "ldu.s8"]
-    pub unsafe fn ldu_s8(a: *const impl Sized) -> i8;
-    /// `ldu.u16 d, [a];`
-    #[body = 1, spelling = "ldu.u16"]
-    pub unsafe fn ldu_u16(a: *const impl Sized) -> u16;
-    /// `ldu.u32 d, [a];`
-    #[body = 2, spelling = "ldu.u32"]
-    pub unsafe fn ldu_u32(a: *const impl Sized) -> u32;
-    /// `ldu.u64 d, [a];`
-    #[body = 3, spelling = "ldu.u64"]
-    pub unsafe fn ldu_u64(a: *const impl Sized) -> u64;
-    /// `ldu.u8 d, [a];`
-    #[body = 4, spelling = "ldu.u8"]
-    pub unsafe fn ldu_u8(a: *const impl Sized) -> u8;
-    /// `ldu.global.v2.b16 d, [a];`
-    #[body = 22, spelling = "ldu.global.v2.b16"]
-    pub unsafe fn ldu_global_v2_b16(a: Global<impl Sized>) -> [u16; 2];
-    /// `ldu.global.v2.b32 d, [a];`
-    #[body = 23, spelling = "ldu.global.v2.b32"]
-    pub unsafe fn ldu_global_v2_b32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ldu.global.v2.b64 d, [a];`
-    #[body = 24, spelling = "ldu.global.v2.b64"]
-    pub unsafe fn ldu_global_v2_b64(a: Global<impl Sized>) -> [u64; 2];
-    /// `ldu.global.v2.b8 d, [a];`
-    #[body = 25, spelling = "ldu.global.v2.b8"]
-    pub unsafe fn ldu_global_v2_b8(a: Global<impl Sized>) -> [u8; 2];
-    /// `ldu.global.v2.f32 d, [a];`
-    #[body = 26, spelling = "ldu.global.v2.f32"]
-    pub unsafe fn ldu_global_v2_f32(a: Global<impl Sized>) -> [f32; 2];
-    /// `ldu.global.v2.f64 d, [a];`
-    #[body = 27, spelling = "ldu.global.v2.f64"]
-    pub unsafe fn ldu_global_v2_f64(a: Global<impl Sized>) -> [f64; 2];
-    /// `ldu.global.v2.s16 d, [a];`
-    #[body = 28, spelling = "ldu.global.v2.s16"]
-    pub unsafe fn ldu_global_v2_s16(a: Global<impl Sized>) -> [i16; 2];
-    /// `ldu.global.v2.s32 d, [a];`
-    #[body = 29, spelling = "ldu.global.v2.s32"]
-    pub unsafe fn ldu_global_v2_s32(a: Global<impl Sized>) -> [i32; 2];
-    /// `ldu.global.v2.s64 d, [a];`
-    #[body = 30, spelling = "ldu.global.v2.s64"]
-    pub unsafe fn ldu_global_v2_s64(a: Global<impl Sized>) -> [i64; 2];
-    /// `ldu.global.v2.s8 d, [a];`
-    #[body = 31, spelling = "ldu.global.v2.s8"]
-    pub unsafe fn ldu_global_v2_s8(a: Global<impl Sized>) -> [i8; 2];
-    /// `ldu.global.v2.u16 d, [a];`
-    #[body = 22, spelling = "ldu.global.v2.u16"]
-    pub unsafe fn ldu_global_v2_u16(a: Global<impl Sized>) -> [u16; 2];
-    /// `ldu.global.v2.u32 d, [a];`
-    #[body = 23, spelling = "ldu.global.v2.u32"]
-    pub unsafe fn ldu_global_v2_u32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ldu.global.v2.u64 d, [a];`
-    #[body = 24, spelling = "ldu.global.v2.u64"]
-    pub unsafe fn ldu_global_v2_u64(a: Global<impl Sized>) -> [u64; 2];
-    /// `ldu.global.v2.u8 d, [a];`
-    #[body = 25, spelling = "ldu.global.v2.u8"]
-    pub unsafe fn ldu_global_v2_u8(a: Global<impl Sized>) -> [u8; 2];
-    /// `ldu.global.v4.b16 d, [a];`
-    #[body = 32, spelling = "ldu.global.v4.b16"]
-    pub unsafe fn ldu_global_v4_b16(a: Global<impl Sized>) -> [u16; 4];
-    /// `ldu.global.v4.b32 d, [a];`
-    #[body = 33, spelling = "ldu.global.v4.b32"]
-    pub unsafe fn ldu_global_v4_b32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ldu.global.v4.b8 d, [a];`
-    #[body = 34, spelling = "ldu.global.v4.b8"]
-    pub unsafe fn ldu_global_v4_b8(a: Global<impl Sized>) -> [u8; 4];
-    /// `ldu.global.v4.f32 d, [a];`
-    #[body = 35, spelling = "ldu.global.v4.f32"]
-    pub unsafe fn ldu_global_v4_f32(a: Global<impl Sized>) -> [f32; 4];
-    /// `ldu.global.v4.s16 d, [a];`
-    #[body = 36, spelling = "ldu.global.v4.s16"]
-    pub unsafe fn ldu_global_v4_s16(a: Global<impl Sized>) -> [i16; 4];
-    /// `ldu.global.v4.s32 d, [a];`
-    #[body = 37, spelling = "ldu.global.v4.s32"]
-    pub unsafe fn ldu_global_v4_s32(a: Global<impl Sized>) -> [i32; 4];
-    /// `ldu.global.v4.s8 d, [a];`
-    #[body = 38, spelling = "ldu.global.v4.s8"]
-    pub unsafe fn ldu_global_v4_s8(a: Global<impl Sized>) -> [i8; 4];
-    /// `ldu.global.v4.u16 d, [a];`
-    #[body = 32, spelling = "ldu.global.v4.u16"]
-    pub unsafe fn ldu_global_v4_u16(a: Global<impl Sized>) -> [u16; 4];
-    /// `ldu.global.v4.u32 d, [a];`
-    #[body = 33, spelling = "ldu.global.v4.u32"]
-    pub unsafe fn ldu_global_v4_u32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ldu.global.v4.u8 d, [a];`
-    #[body = 34, spelling = "ldu.global.v4.u8"]
-    pub unsafe fn ldu_global_v4_u8(a: Global<impl Sized>) -> [u8; 4];
-    /// `ldu.v2.b16 d, [a];`
-    #[body = 39, spelling = "ldu.v2.b16"]
-    pub unsafe fn ldu_v2_b16(a: *const impl Sized) -> [u16; 2];
-    /// `ldu.v2.b32 d, [a];`
-    #[body = 40, spelling = "ldu.v2.b32"]
-    pub unsafe fn ldu_v2_b32(a: *const impl Sized) -> [u32; 2];
-    /// `ldu.v2.b64 d, [a];`
-    #[body = 41, spelling = "ldu.v2.b64"]
-    pub unsafe fn ldu_v2_b64(a: *const impl Sized) -> [u64; 2];
-    /// `ldu.v2.b8 d, [a];`
-    #[body = 42, spelling = "ldu.v2.b8"]
-    pub unsafe fn ldu_v2_b8(a: *const impl Sized) -> [u8; 2];
-    /// `ldu.v2.f32 d, [a];`
-    #[body = 43, spelling = "ldu.v2.f32"]
-    pub unsafe fn ldu_v2_f32(a: *const impl Sized) -> [f32; 2];
-    /// `ldu.v2.f64 d, [a];`
-    #[body = 44, spelling = "ldu.v2.f64"]
-    pub unsafe fn ldu_v2_f64(a: *const impl Sized) -> [f64; 2];
-    /// `ldu.v2.s16 d, [a];`
-    #[body = 45, spelling = "ldu.v2.s16"]
-    pub unsafe fn ldu_v2_s16(a: *const impl Sized) -> [i16; 2];
-    /// `ldu.v2.s32 d, [a];`
-    #[body = 46, spelling = "ldu.v2.s32"]
-    pub unsafe fn ldu_v2_s32(a: *const impl Sized) -> [i32; 2];
-    /// `ldu.v2.s64 d, [a];`
-    #[body = 47, spelling = "ldu.v2.s64"]
-    pub unsafe fn ldu_v2_s64(a: *const impl Sized) -> [i64; 2];
-    /// `ldu.v2.s8 d, [a];`
-    #[body = 48, spelling = "ldu.v2.s8"]
-    pub unsafe fn ldu_v2_s8(a: *const impl Sized) -> [i8; 2];
-    /// `ldu.v2.u16 d, [a];`
-    #[body = 39, spelling = "ldu.v2.u16"]
-    pub unsafe fn ldu_v2_u16(a: *const impl Sized) -> [u16; 2];
-    /// `ldu.v2.u32 d, [a];`
-    #[body = 40, spelling = "ldu.v2.u32"]
-    pub unsafe fn ldu_v2_u32(a: *const impl Sized) -> [u32; 2];
-    /// `ldu.v2.u64 d, [a];`
-    #[body = 41, spelling = "ldu.v2.u64"]
-    pub unsafe fn ldu_v2_u64(a: *const impl Sized) -> [u64; 2];
-    /// `ldu.v2.u8 d, [a];`
-    #[body = 42, spelling = "ldu.v2.u8"]
-    pub unsafe fn ldu_v2_u8(a: *const impl Sized) -> [u8; 2];
-    /// `ldu.v4.b16 d, [a];`
-    #[body = 49, spelling = "ldu.v4.b16"]
-    pub unsafe fn ldu_v4_b16(a: *const impl Sized) -> [u16; 4];
-    /// `ldu.v4.b32 d, [a];`
-    #[body = 50, spelling = "ldu.v4.b32"]
-    pub unsafe fn ldu_v4_b32(a: *const impl Sized) -> [u32; 4];
-    /// `ldu.v4.b8 d, [a];`
-    #[body = 51, spelling = "ldu.v4.b8"]
-    pub unsafe fn ldu_v4_b8(a: *const impl Sized) -> [u8; 4];
-    /// `ldu.v4.f32 d, [a];`
-    #[body = 52, spelling = "ldu.v4.f32"]
-    pub unsafe fn ldu_v4_f32(a: *const impl Sized) -> [f32; 4];
-    /// `ldu.v4.s16 d, [a];`
-    #[body = 53, spelling = "ldu.v4.s16"]
-    pub unsafe fn ldu_v4_s16(a: *const impl Sized) -> [i16; 4];
-    /// `ldu.v4.s32 d, [a];`
-    #[body = 54, spelling = "ldu.v4.s32"]
-    pub unsafe fn ldu_v4_s32(a: *const impl Sized) -> [i32; 4];
-    /// `ldu.v4.s8 d, [a];`
-    #[body = 55, spelling = "ldu.v4.s8"]
-    pub unsafe fn ldu_v4_s8(a: *const impl Sized) -> [i8; 4];
-    /// `ldu.v4.u16 d, [a];`
-    #[body = 49, spelling = "ldu.v4.u16"]
-    pub unsafe fn ldu_v4_u16(a: *const impl Sized) -> [u16; 4];
-    /// `ldu.v4.u32 d, [a];`
-    #[body = 50, spelling = "ldu.v4.u32"]
-    pub unsafe fn ldu_v4_u32(a: *const impl Sized) -> [u32; 4];
-    /// `ldu.v4.u8 d, [a];`
-    #[body = 51, spelling = "ldu.v4.u8"]
-    pub unsafe fn ldu_v4_u8(a: *const impl Sized) -> [u8; 4];
+/// `ldu.b128 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.b128")]
+#[cfg_attr(lacks = "sm70_ptx83_convergent", unavailable(sm70_ptx83_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_b128(a: *const impl Sized) -> u128 {
+    device!(unsafe {
+        let [d_low, d_high]: [u64; 2];
+        converge();
+        asm!("/* collective ldu.b128 */ {{ .reg .b128 ptx_0; ldu.b128 ptx_0, [{2}]; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, in(reg64) a, options(readonly, nostack));
+        converge();
+        d_low as u128 | (d_high as u128) << 64
+    })
 }
 
-bodies! {
-    0 => { let [d_low,d_high]: [u64; 2]; converge(); asm!("/* collective $spelling */ {{ .reg .b128 ptx_0; $spelling ptx_0, [{2}]; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, in(reg64) a, options(readonly, nostack)); converge(); d_low as u128 | (d_high as u128) << 64 }
-    1 => { let d: u16; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg16) d, in(reg64) a, options(readonly, nostack)); converge(); d }
-    2 => { let d: u32; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg32) d, in(reg64) a, options(readonly, nostack)); converge(); d }
-    3 => { let d: u64; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg64) d, in(reg64) a, options(readonly, nostack)); converge(); d }
-    4 => { let d: u16; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; $spelling ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, options(readonly, nostack)); converge(); d as u8 }
-    5 => { let d: f32; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg32) d, in(reg64) a, options(readonly, nostack)); converge(); d }
-    6 => { let d: f64; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg64) d, in(reg64) a, options(readonly, nostack)); converge(); d }
-    7 => { let [d_low,d_high]: [u64; 2]; converge(); asm!("/* collective $spelling */ {{ .reg .b128 ptx_0; $spelling ptx_0, [{2}]; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, in(reg64) a.0, options(readonly, nostack)); converge(); d_low as u128 | (d_high as u128) << 64 }
-    8 => { let d: u16; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg16) d, in(reg64) a.0, options(readonly, nostack)); converge(); d }
-    9 => { let d: u32; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg32) d, in(reg64) a.0, options(readonly, nostack)); converge(); d }
-    10 => { let d: u64; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg64) d, in(reg64) a.0, options(readonly, nostack)); converge(); d }
-    11 => { let d: u16; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; $spelling ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a.0, options(readonly, nostack)); converge(); d as u8 }
-    12 => { let d: f32; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg32) d, in(reg64) a.0, options(readonly, nostack)); converge(); d }
-    13 => { let d: f64; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg64) d, in(reg64) a.0, options(readonly, nostack)); converge(); d }
-    14 => { let d: i16; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg16) d, in(reg64) a.0, options(readonly, nostack)); converge(); d }
-    15 => { let d: i32; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg32) d, in(reg64) a.0, options(readonly, nostack)); converge(); d }
-    16 => { let d: i64; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg64) d, in(reg64) a.0, options(readonly, nostack)); converge(); d }
-    17 => { let d: u16; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; $spelling ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a.0, options(readonly, nostack)); converge(); d as i8 }
-    18 => { let d: i16; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg16) d, in(reg64) a, options(readonly, nostack)); converge(); d }
-    19 => { let d: i32; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg32) d, in(reg64) a, options(readonly, nostack)); converge(); d }
-    20 => { let d: i64; converge(); asm!("/* collective $spelling */ $spelling {0}, [{1}];", out(reg64) d, in(reg64) a, options(readonly, nostack)); converge(); d }
-    21 => { let d: u16; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; $spelling ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, options(readonly, nostack)); converge(); d as i8 }
-    22 => { let [d0,d1]: [u16; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1] }
-    23 => { let [d0,d1]: [u32; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1] }
-    24 => { let [d0,d1]: [u64; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1] }
-    25 => { let [d0,d1]: [u16; 2]; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0 as u8,d1 as u8] }
-    26 => { let [d0,d1]: [f32; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1] }
-    27 => { let [d0,d1]: [f64; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1] }
-    28 => { let [d0,d1]: [i16; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1] }
-    29 => { let [d0,d1]: [i32; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1] }
-    30 => { let [d0,d1]: [i64; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1] }
-    31 => { let [d0,d1]: [u16; 2]; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack)); converge(); [d0 as i8,d1 as i8] }
-    32 => { let [d0,d1,d2,d3]: [u16; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    33 => { let [d0,d1,d2,d3]: [u32; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    34 => { let [d0,d1,d2,d3]: [u16; 4]; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack)); converge(); [d0 as u8,d1 as u8,d2 as u8,d3 as u8] }
-    35 => { let [d0,d1,d2,d3]: [f32; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    36 => { let [d0,d1,d2,d3]: [i16; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    37 => { let [d0,d1,d2,d3]: [i32; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a.0, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    38 => { let [d0,d1,d2,d3]: [u16; 4]; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack)); converge(); [d0 as i8,d1 as i8,d2 as i8,d3 as i8] }
-    39 => { let [d0,d1]: [u16; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1] }
-    40 => { let [d0,d1]: [u32; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1] }
-    41 => { let [d0,d1]: [u64; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1] }
-    42 => { let [d0,d1]: [u16; 2]; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0 as u8,d1 as u8] }
-    43 => { let [d0,d1]: [f32; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1] }
-    44 => { let [d0,d1]: [f64; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1] }
-    45 => { let [d0,d1]: [i16; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1] }
-    46 => { let [d0,d1]: [i32; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1] }
-    47 => { let [d0,d1]: [i64; 2]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1] }
-    48 => { let [d0,d1]: [u16; 2]; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack)); converge(); [d0 as i8,d1 as i8] }
-    49 => { let [d0,d1,d2,d3]: [u16; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    50 => { let [d0,d1,d2,d3]: [u32; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    51 => { let [d0,d1,d2,d3]: [u16; 4]; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack)); converge(); [d0 as u8,d1 as u8,d2 as u8,d3 as u8] }
-    52 => { let [d0,d1,d2,d3]: [f32; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    53 => { let [d0,d1,d2,d3]: [i16; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    54 => { let [d0,d1,d2,d3]: [i32; 4]; converge(); asm!("/* collective $spelling */ $spelling {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, options(readonly, nostack)); converge(); [d0,d1,d2,d3] }
-    55 => { let [d0,d1,d2,d3]: [u16; 4]; converge(); asm!("/* collective $spelling */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack)); converge(); [d0 as i8,d1 as i8,d2 as i8,d3 as i8] }
+/// `ldu.b16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.b16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_b16(a: *const impl Sized) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.b16 */ ldu.b16 {0}, [{1}];", out(reg16) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.b32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.b32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_b32(a: *const impl Sized) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective ldu.b32 */ ldu.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.b64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.b64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_b64(a: *const impl Sized) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        converge();
+        asm!("/* collective ldu.b64 */ ldu.b64 {0}, [{1}];", out(reg64) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.b8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.b8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_b8(a: *const impl Sized) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.b8 */ {{ .reg .b8 ptx_0; ldu.b8 ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d as u8
+    })
+}
+
+/// `ldu.f32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.f32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_f32(a: *const impl Sized) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        converge();
+        asm!("/* collective ldu.f32 */ ldu.f32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.f64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.f64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_f64(a: *const impl Sized) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        converge();
+        asm!("/* collective ldu.f64 */ ldu.f64 {0}, [{1}];", out(reg64) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.b128 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.b128")]
+#[cfg_attr(lacks = "sm70_ptx83_convergent", unavailable(sm70_ptx83_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_b128(a: Global<impl Sized>) -> u128 {
+    device!(unsafe {
+        let [d_low, d_high]: [u64; 2];
+        converge();
+        asm!("/* collective ldu.global.b128 */ {{ .reg .b128 ptx_0; ldu.global.b128 ptx_0, [{2}]; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d_low as u128 | (d_high as u128) << 64
+    })
+}
+
+/// `ldu.global.b16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.b16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_b16(a: Global<impl Sized>) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.global.b16 */ ldu.global.b16 {0}, [{1}];", out(reg16) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.b32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.b32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_b32(a: Global<impl Sized>) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective ldu.global.b32 */ ldu.global.b32 {0}, [{1}];", out(reg32) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.b64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.b64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_b64(a: Global<impl Sized>) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        converge();
+        asm!("/* collective ldu.global.b64 */ ldu.global.b64 {0}, [{1}];", out(reg64) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.b8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.b8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_b8(a: Global<impl Sized>) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.global.b8 */ {{ .reg .b8 ptx_0; ldu.global.b8 ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d as u8
+    })
+}
+
+/// `ldu.global.f32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.f32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_f32(a: Global<impl Sized>) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        converge();
+        asm!("/* collective ldu.global.f32 */ ldu.global.f32 {0}, [{1}];", out(reg32) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.f64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.f64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_f64(a: Global<impl Sized>) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        converge();
+        asm!("/* collective ldu.global.f64 */ ldu.global.f64 {0}, [{1}];", out(reg64) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.s16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.s16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_s16(a: Global<impl Sized>) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        converge();
+        asm!("/* collective ldu.global.s16 */ ldu.global.s16 {0}, [{1}];", out(reg16) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.s32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.s32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_s32(a: Global<impl Sized>) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        converge();
+        asm!("/* collective ldu.global.s32 */ ldu.global.s32 {0}, [{1}];", out(reg32) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.s64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.s64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_s64(a: Global<impl Sized>) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        converge();
+        asm!("/* collective ldu.global.s64 */ ldu.global.s64 {0}, [{1}];", out(reg64) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.s8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.s8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_s8(a: Global<impl Sized>) -> i8 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.global.s8 */ {{ .reg .b8 ptx_0; ldu.global.s8 ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d as i8
+    })
+}
+
+/// `ldu.global.u16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.u16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_u16(a: Global<impl Sized>) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.global.u16 */ ldu.global.u16 {0}, [{1}];", out(reg16) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.u32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.u32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_u32(a: Global<impl Sized>) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective ldu.global.u32 */ ldu.global.u32 {0}, [{1}];", out(reg32) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.u64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.u64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_u64(a: Global<impl Sized>) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        converge();
+        asm!("/* collective ldu.global.u64 */ ldu.global.u64 {0}, [{1}];", out(reg64) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.global.u8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.u8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_u8(a: Global<impl Sized>) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.global.u8 */ {{ .reg .b8 ptx_0; ldu.global.u8 ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        d as u8
+    })
+}
+
+/// `ldu.s16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.s16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_s16(a: *const impl Sized) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        converge();
+        asm!("/* collective ldu.s16 */ ldu.s16 {0}, [{1}];", out(reg16) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.s32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.s32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_s32(a: *const impl Sized) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        converge();
+        asm!("/* collective ldu.s32 */ ldu.s32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.s64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.s64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_s64(a: *const impl Sized) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        converge();
+        asm!("/* collective ldu.s64 */ ldu.s64 {0}, [{1}];", out(reg64) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.s8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.s8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_s8(a: *const impl Sized) -> i8 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.s8 */ {{ .reg .b8 ptx_0; ldu.s8 ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d as i8
+    })
+}
+
+/// `ldu.u16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.u16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_u16(a: *const impl Sized) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.u16 */ ldu.u16 {0}, [{1}];", out(reg16) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.u32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.u32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_u32(a: *const impl Sized) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective ldu.u32 */ ldu.u32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.u64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.u64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_u64(a: *const impl Sized) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        converge();
+        asm!("/* collective ldu.u64 */ ldu.u64 {0}, [{1}];", out(reg64) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d
+    })
+}
+
+/// `ldu.u8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.u8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_u8(a: *const impl Sized) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        converge();
+        asm!("/* collective ldu.u8 */ {{ .reg .b8 ptx_0; ldu.u8 ptx_0, [{1}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, options(readonly, nostack));
+        converge();
+        d as u8
+    })
+}
+
+/// `ldu.global.v2.b16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.b16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.b16 */ ldu.global.v2.b16 {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.b32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.b32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.b32 */ ldu.global.v2.b32 {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.b64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.b64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.b64 */ ldu.global.v2.b64 {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.b8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.b8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.b8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; ldu.global.v2.b8 {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `ldu.global.v2.f32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.f32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [f32; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.f32 */ ldu.global.v2.f32 {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.f64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.f64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [f64; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.f64 */ ldu.global.v2.f64 {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.s16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.s16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i16; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.s16 */ ldu.global.v2.s16 {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.s32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.s32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i32; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.s32 */ ldu.global.v2.s32 {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.s64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.s64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i64; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.s64 */ ldu.global.v2.s64 {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.s8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.s8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.s8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; ldu.global.v2.s8 {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0 as i8, d1 as i8]
+    })
+}
+
+/// `ldu.global.v2.u16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.u16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.u16 */ ldu.global.v2.u16 {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.u32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.u32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.u32 */ ldu.global.v2.u32 {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.u64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.u64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.u64 */ ldu.global.v2.u64 {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.global.v2.u8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v2.u8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.global.v2.u8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; ldu.global.v2.u8 {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `ldu.global.v4.b16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.b16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.b16 */ ldu.global.v4.b16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.global.v4.b32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.b32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.b32 */ ldu.global.v4.b32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.global.v4.b8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.b8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.b8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; ldu.global.v4.b8 {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `ldu.global.v4.f32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.f32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.f32 */ ldu.global.v4.f32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.global.v4.s16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.s16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i16; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.s16 */ ldu.global.v4.s16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.global.v4.s32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.s32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.s32 */ ldu.global.v4.s32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.global.v4.s8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.s8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.s8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; ldu.global.v4.s8 {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0 as i8, d1 as i8, d2 as i8, d3 as i8]
+    })
+}
+
+/// `ldu.global.v4.u16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.u16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.u16 */ ldu.global.v4.u16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.global.v4.u32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.u32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.u32 */ ldu.global.v4.u32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.global.v4.u8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.global.v4.u8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_global_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.global.v4.u8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; ldu.global.v4.u8 {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a.0, options(readonly, nostack));
+        converge();
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `ldu.v2.b16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.b16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_b16(a: *const impl Sized) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.v2.b16 */ ldu.v2.b16 {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.b32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.b32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_b32(a: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        converge();
+        asm!("/* collective ldu.v2.b32 */ ldu.v2.b32 {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.b64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.b64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_b64(a: *const impl Sized) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        converge();
+        asm!("/* collective ldu.v2.b64 */ ldu.v2.b64 {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.b8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.b8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_b8(a: *const impl Sized) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.v2.b8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; ldu.v2.b8 {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `ldu.v2.f32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.f32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_f32(a: *const impl Sized) -> [f32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [f32; 2];
+        converge();
+        asm!("/* collective ldu.v2.f32 */ ldu.v2.f32 {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.f64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.f64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_f64(a: *const impl Sized) -> [f64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [f64; 2];
+        converge();
+        asm!("/* collective ldu.v2.f64 */ ldu.v2.f64 {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.s16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.s16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_s16(a: *const impl Sized) -> [i16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i16; 2];
+        converge();
+        asm!("/* collective ldu.v2.s16 */ ldu.v2.s16 {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.s32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.s32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_s32(a: *const impl Sized) -> [i32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i32; 2];
+        converge();
+        asm!("/* collective ldu.v2.s32 */ ldu.v2.s32 {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.s64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.s64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_s64(a: *const impl Sized) -> [i64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i64; 2];
+        converge();
+        asm!("/* collective ldu.v2.s64 */ ldu.v2.s64 {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.s8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.s8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_s8(a: *const impl Sized) -> [i8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.v2.s8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; ldu.v2.s8 {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0 as i8, d1 as i8]
+    })
+}
+
+/// `ldu.v2.u16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.u16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_u16(a: *const impl Sized) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.v2.u16 */ ldu.v2.u16 {{{0}, {1}}}, [{2}];", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.u32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.u32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_u32(a: *const impl Sized) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        converge();
+        asm!("/* collective ldu.v2.u32 */ ldu.v2.u32 {{{0}, {1}}}, [{2}];", out(reg32) d0, out(reg32) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.u64 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.u64")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_u64(a: *const impl Sized) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        converge();
+        asm!("/* collective ldu.v2.u64 */ ldu.v2.u64 {{{0}, {1}}}, [{2}];", out(reg64) d0, out(reg64) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1]
+    })
+}
+
+/// `ldu.v2.u8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v2.u8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v2_u8(a: *const impl Sized) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        converge();
+        asm!("/* collective ldu.v2.u8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; ldu.v2.u8 {{ptx_0, ptx_1}}, [{2}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `ldu.v4.b16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.b16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_b16(a: *const impl Sized) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.v4.b16 */ ldu.v4.b16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.v4.b32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.b32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_b32(a: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        converge();
+        asm!("/* collective ldu.v4.b32 */ ldu.v4.b32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.v4.b8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.b8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_b8(a: *const impl Sized) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.v4.b8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; ldu.v4.b8 {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `ldu.v4.f32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.f32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_f32(a: *const impl Sized) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        converge();
+        asm!("/* collective ldu.v4.f32 */ ldu.v4.f32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.v4.s16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.s16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_s16(a: *const impl Sized) -> [i16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i16; 4];
+        converge();
+        asm!("/* collective ldu.v4.s16 */ ldu.v4.s16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.v4.s32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.s32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_s32(a: *const impl Sized) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        converge();
+        asm!("/* collective ldu.v4.s32 */ ldu.v4.s32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.v4.s8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.s8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_s8(a: *const impl Sized) -> [i8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.v4.s8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; ldu.v4.s8 {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0 as i8, d1 as i8, d2 as i8, d3 as i8]
+    })
+}
+
+/// `ldu.v4.u16 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.u16")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_u16(a: *const impl Sized) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.v4.u16 */ ldu.v4.u16 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.v4.u32 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.u32")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_u32(a: *const impl Sized) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        converge();
+        asm!("/* collective ldu.v4.u32 */ ldu.v4.u32 {{{0}, {1}, {2}, {3}}}, [{4}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `ldu.v4.u8 d, [a];`
+///
+/// Loads read-only data from an address that the whole warp shares.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_10!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading the whole result, and aligned to its size.
+/// - Nothing may write that memory while the kernel runs.
+/// - `a` must be the same global address in every thread of the warp.
+#[doc(alias = "ldu.v4.u8")]
+#[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
+#[inline(always)]
+pub unsafe fn ldu_v4_u8(a: *const impl Sized) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        converge();
+        asm!("/* collective ldu.v4.u8 */ {{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; ldu.v4.u8 {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, options(readonly, nostack));
+        converge();
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
 }

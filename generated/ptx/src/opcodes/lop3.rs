@@ -3,31 +3,70 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsAFD7D69583;
-    about = "Applies any Boolean function of three values, given as a truth table, bit by bit.\n\n- Floors: sm_50 and later from PTX 4.3\n- Contract: pure; safe\n- Evidence: validated\n- `IMM_LUT`: 0..=255\n- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)";
-
-    /// `lop3.b32 d, a, b, c, immLut;`
-    #[body = 0, spelling = "lop3.b32"]
-    pub fn lop3_b32<const IMM_LUT: u32>(a: u32, b: u32, c: u32) -> u32;
+macro_rules! manual_9_7_9_6 {
+    () => { "- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)" };
 }
 
-functions! {
-    needs = NeedsCE801EAEA6;
-    about = "Applies any Boolean function of three values, given as a truth table, bit by bit.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: pure; safe\n- Evidence: validated\n- `IMM_LUT`: 0..=255\n- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)";
-
-    /// `lop3.and.b32 d|p, a, b, c, immLut, q;`
-    #[body = 1, spelling = "lop3.and.b32"]
-    pub fn lop3_and_b32<const IMM_LUT: u32>(a: u32, b: u32, c: u32, q: bool) -> (u32, bool);
-    /// `lop3.or.b32 d|p, a, b, c, immLut, q;`
-    #[body = 1, spelling = "lop3.or.b32"]
-    pub fn lop3_or_b32<const IMM_LUT: u32>(a: u32, b: u32, c: u32, q: bool) -> (u32, bool);
+/// `lop3.b32 d, a, b, c, immLut;`
+///
+/// Applies any Boolean function of three values, given as a truth table, bit by bit.
+///
+/// - Floors: sm_50 and later from PTX 4.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+/// - `IMM_LUT`: 0..=255
+#[doc = manual_9_7_9_6!()]
+#[doc(alias = "lop3.b32")]
+#[cfg_attr(lacks = "sm50_ptx43", unavailable(sm50_ptx43))]
+#[inline(always)]
+pub fn lop3_b32<const IMM_LUT: u32>(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("lop3.b32 {0}, {1}, {2}, {3}, {4};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, const within(IMM_LUT as _, &[(0, 255, 1)], "IMM_LUT must be in 0..=255"), options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3}, {4};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, const within(IMM_LUT as _, &[(0, 255, 1)], "IMM_LUT must be in 0..=255"), options(pure, nomem, nostack)); d }
-    1 => { let d: u32; let p: u32; asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {6}, 0; $spelling {0}|ptx_0, {2}, {3}, {4}, {5}, ptx_1; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, const within(IMM_LUT as _, &[(0, 255, 1)], "IMM_LUT must be in 0..=255"), in(reg32) q as u32, options(pure, nomem, nostack)); (d, p != 0) }
+/// `lop3.and.b32 d|p, a, b, c, immLut, q;`
+///
+/// Applies any Boolean function of three values, given as a truth table, bit by bit.
+///
+/// - Floors: sm_70 and later from PTX 8.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+/// - `IMM_LUT`: 0..=255
+#[doc = manual_9_7_9_6!()]
+#[doc(alias = "lop3.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
+#[inline(always)]
+pub fn lop3_and_b32<const IMM_LUT: u32>(a: u32, b: u32, c: u32, q: bool) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {6}, 0; lop3.and.b32 {0}|ptx_0, {2}, {3}, {4}, {5}, ptx_1; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, const within(IMM_LUT as _, &[(0, 255, 1)], "IMM_LUT must be in 0..=255"), in(reg32) q as u32, options(pure, nomem, nostack));
+        (d, p != 0)
+    })
+}
+
+/// `lop3.or.b32 d|p, a, b, c, immLut, q;`
+///
+/// Applies any Boolean function of three values, given as a truth table, bit by bit.
+///
+/// - Floors: sm_70 and later from PTX 8.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+/// - `IMM_LUT`: 0..=255
+#[doc = manual_9_7_9_6!()]
+#[doc(alias = "lop3.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
+#[inline(always)]
+pub fn lop3_or_b32<const IMM_LUT: u32>(a: u32, b: u32, c: u32, q: bool) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {6}, 0; lop3.or.b32 {0}|ptx_0, {2}, {3}, {4}, {5}, ptx_1; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, const within(IMM_LUT as _, &[(0, 255, 1)], "IMM_LUT must be in 0..=255"), in(reg32) q as u32, options(pure, nomem, nostack));
+        (d, p != 0)
+    })
 }

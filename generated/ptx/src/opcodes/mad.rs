@@ -3,225 +3,967 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
-
-    /// `mad.hi.s16 d, a, b, c;`
-    #[body = 0, spelling = "mad.hi.s16"]
-    pub fn mad_hi_s16(a: i16, b: i16, c: i16) -> i16;
-    /// `mad.hi.s32 d, a, b, c;`
-    #[body = 1, spelling = "mad.hi.s32"]
-    pub fn mad_hi_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `mad.hi.u16 d, a, b, c;`
-    #[body = 3, spelling = "mad.hi.u16"]
-    pub fn mad_hi_u16(a: u16, b: u16, c: u16) -> u16;
-    /// `mad.hi.u32 d, a, b, c;`
-    #[body = 4, spelling = "mad.hi.u32"]
-    pub fn mad_hi_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `mad.hi.u64 d, a, b, c;`
-    #[body = 5, spelling = "mad.hi.u64"]
-    pub fn mad_hi_u64(a: u64, b: u64, c: u64) -> u64;
-    /// `mad.lo.s16 d, a, b, c;`
-    #[body = 0, spelling = "mad.lo.s16"]
-    pub fn mad_lo_s16(a: i16, b: i16, c: i16) -> i16;
-    /// `mad.lo.s32 d, a, b, c;`
-    #[body = 1, spelling = "mad.lo.s32"]
-    pub fn mad_lo_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `mad.lo.s64 d, a, b, c;`
-    #[body = 2, spelling = "mad.lo.s64"]
-    pub fn mad_lo_s64(a: i64, b: i64, c: i64) -> i64;
-    /// `mad.lo.u16 d, a, b, c;`
-    #[body = 3, spelling = "mad.lo.u16"]
-    pub fn mad_lo_u16(a: u16, b: u16, c: u16) -> u16;
-    /// `mad.lo.u32 d, a, b, c;`
-    #[body = 4, spelling = "mad.lo.u32"]
-    pub fn mad_lo_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `mad.lo.u64 d, a, b, c;`
-    #[body = 5, spelling = "mad.lo.u64"]
-    pub fn mad_lo_u64(a: u64, b: u64, c: u64) -> u64;
-    /// `mad.wide.s16 d, a, b, c;`
-    #[body = 6, spelling = "mad.wide.s16"]
-    pub fn mad_wide_s16(a: i16, b: i16, c: i32) -> i32;
-    /// `mad.wide.s32 d, a, b, c;`
-    #[body = 7, spelling = "mad.wide.s32"]
-    pub fn mad_wide_s32(a: i32, b: i32, c: i64) -> i64;
-    /// `mad.wide.u16 d, a, b, c;`
-    #[body = 8, spelling = "mad.wide.u16"]
-    pub fn mad_wide_u16(a: u16, b: u16, c: u32) -> u32;
-    /// `mad.wide.u32 d, a, b, c;`
-    #[body = 9, spelling = "mad.wide.u32"]
-    pub fn mad_wide_u32(a: u32, b: u32, c: u64) -> u64;
-    /// `mad.hi.sat.s32 d, a, b, c;`
-    #[body = 1, spelling = "mad.hi.sat.s32"]
-    pub fn mad_hi_sat_s32(a: i32, b: i32, c: i32) -> i32;
+macro_rules! manual_9_7_1_4 {
+    () => { "- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
-
-    /// `mad.hi.s64 d, a, b, c;`
-    #[body = 2, spelling = "mad.hi.s64"]
-    pub fn mad_hi_s64(a: i64, b: i64, c: i64) -> i64;
+macro_rules! manual_9_7_2_5 {
+    () => { "- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)" };
 }
 
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "Adds a third integer to half of a product and sets the carry flag.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
-
-    /// `mad.hi.cc.s32 d, a, b, c;`
-    #[body = 10, spelling = "mad.hi.cc.s32"]
-    pub fn mad_hi_cc_s32(a: i32, b: i32, c: i32) -> (i32, bool);
-    /// `mad.hi.cc.u32 d, a, b, c;`
-    #[body = 12, spelling = "mad.hi.cc.u32"]
-    pub fn mad_hi_cc_u32(a: u32, b: u32, c: u32) -> (u32, bool);
-    /// `mad.lo.cc.s32 d, a, b, c;`
-    #[body = 10, spelling = "mad.lo.cc.s32"]
-    pub fn mad_lo_cc_s32(a: i32, b: i32, c: i32) -> (i32, bool);
-    /// `mad.lo.cc.u32 d, a, b, c;`
-    #[body = 12, spelling = "mad.lo.cc.u32"]
-    pub fn mad_lo_cc_u32(a: u32, b: u32, c: u32) -> (u32, bool);
+macro_rules! manual_9_7_3_7 {
+    () => { "- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)" };
 }
 
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Adds a third integer to half of a product and sets the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
-
-    /// `mad.hi.cc.s64 d, a, b, c;`
-    #[body = 11, spelling = "mad.hi.cc.s64"]
-    pub fn mad_hi_cc_s64(a: i64, b: i64, c: i64) -> (i64, bool);
+/// `mad.hi.s16 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.hi.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_hi_s16(a: i16, b: i16, c: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("mad.hi.s16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Adds a third integer to half of a product and sets the carry flag.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
-
-    /// `mad.hi.cc.u64 d, a, b, c;`
-    #[body = 13, spelling = "mad.hi.cc.u64"]
-    pub fn mad_hi_cc_u64(a: u64, b: u64, c: u64) -> (u64, bool);
-    /// `mad.lo.cc.s64 d, a, b, c;`
-    #[body = 11, spelling = "mad.lo.cc.s64"]
-    pub fn mad_lo_cc_s64(a: i64, b: i64, c: i64) -> (i64, bool);
-    /// `mad.lo.cc.u64 d, a, b, c;`
-    #[body = 13, spelling = "mad.lo.cc.u64"]
-    pub fn mad_lo_cc_u64(a: u64, b: u64, c: u64) -> (u64, bool);
+/// `mad.hi.s32 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.hi.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_hi_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mad.hi.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsFEC9B2B06B;
-    about = "Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.\n\n- Floors: sm_10 to sm_13 from PTX 1.0; sm_20 to sm_30 from 2.0 to 3.1; sm_35 from 3.1 to 3.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)";
-
-    /// `mad.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.f32"]
-    pub fn mad_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.sat.f32"]
-    pub fn mad_sat_f32(a: f32, b: f32, c: f32) -> f32;
+/// `mad.hi.s64 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.hi.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_hi_s64(a: i64, b: i64, c: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("mad.hi.s64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsCE01711219;
-    about = "Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.\n\n- Floors: sm_10 to sm_13 from PTX 1.4; sm_20 to sm_30 from 2.0 to 3.1; sm_35 from 3.1 to 3.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)";
-
-    /// `mad.ftz.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.ftz.f32"]
-    pub fn mad_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.ftz.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.ftz.sat.f32"]
-    pub fn mad_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
+/// `mad.hi.u16 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.hi.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_hi_u16(a: u16, b: u16, c: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mad.hi.u16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)";
-
-    /// `mad.rm.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rm.f32"]
-    pub fn mad_rm_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rm.ftz.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rm.ftz.f32"]
-    pub fn mad_rm_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rm.ftz.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rm.ftz.sat.f32"]
-    pub fn mad_rm_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rm.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rm.sat.f32"]
-    pub fn mad_rm_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rn.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rn.f32"]
-    pub fn mad_rn_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rn.ftz.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rn.ftz.f32"]
-    pub fn mad_rn_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rn.ftz.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rn.ftz.sat.f32"]
-    pub fn mad_rn_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rn.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rn.sat.f32"]
-    pub fn mad_rn_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rp.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rp.f32"]
-    pub fn mad_rp_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rp.ftz.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rp.ftz.f32"]
-    pub fn mad_rp_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rp.ftz.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rp.ftz.sat.f32"]
-    pub fn mad_rp_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rp.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rp.sat.f32"]
-    pub fn mad_rp_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rz.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rz.f32"]
-    pub fn mad_rz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rz.ftz.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rz.ftz.f32"]
-    pub fn mad_rz_ftz_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rz.ftz.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rz.ftz.sat.f32"]
-    pub fn mad_rz_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `mad.rz.sat.f32 d, a, b, c;`
-    #[body = 14, spelling = "mad.rz.sat.f32"]
-    pub fn mad_rz_sat_f32(a: f32, b: f32, c: f32) -> f32;
+/// `mad.hi.u32 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.hi.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_hi_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mad.hi.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)";
-
-    /// `mad.rm.f64 d, a, b, c;`
-    #[body = 15, spelling = "mad.rm.f64"]
-    pub fn mad_rm_f64(a: f64, b: f64, c: f64) -> f64;
-    /// `mad.rn.f64 d, a, b, c;`
-    #[body = 15, spelling = "mad.rn.f64"]
-    pub fn mad_rn_f64(a: f64, b: f64, c: f64) -> f64;
-    /// `mad.rp.f64 d, a, b, c;`
-    #[body = 15, spelling = "mad.rp.f64"]
-    pub fn mad_rp_f64(a: f64, b: f64, c: f64) -> f64;
-    /// `mad.rz.f64 d, a, b, c;`
-    #[body = 15, spelling = "mad.rz.f64"]
-    pub fn mad_rz_f64(a: f64, b: f64, c: f64) -> f64;
+/// `mad.hi.u64 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.hi.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_hi_u64(a: u64, b: u64, c: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mad.hi.u64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack)); d }
-    1 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    2 => { let d: i64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack)); d }
-    3 => { let d: u16; asm!("$spelling {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack)); d }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    5 => { let d: u64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack)); d }
-    6 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    7 => { let d: i64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a, in(reg32) b, in(reg64) c, options(pure, nomem, nostack)); d }
-    8 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    9 => { let d: u64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a, in(reg32) b, in(reg64) c, options(pure, nomem, nostack)); d }
-    10 => { let d: i32; let carry_out: u32; asm!("$spelling {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    11 => { let d: i64; let carry_out: u32; asm!("$spelling {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    12 => { let d: u32; let carry_out: u32; asm!("$spelling {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    13 => { let d: u64; let carry_out: u32; asm!("$spelling {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    14 => { let d: f32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    15 => { let d: f64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack)); d }
+/// `mad.lo.s16 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.lo.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_lo_s16(a: i16, b: i16, c: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("mad.lo.s16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.lo.s32 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.lo.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_lo_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mad.lo.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.lo.s64 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.lo.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_lo_s64(a: i64, b: i64, c: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("mad.lo.s64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.lo.u16 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.lo.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_lo_u16(a: u16, b: u16, c: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mad.lo.u16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.lo.u32 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.lo.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_lo_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mad.lo.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.lo.u64 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.lo.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_lo_u64(a: u64, b: u64, c: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mad.lo.u64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.wide.s16 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.wide.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_wide_s16(a: i16, b: i16, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mad.wide.s16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.wide.s32 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.wide.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_wide_s32(a: i32, b: i32, c: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("mad.wide.s32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a, in(reg32) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.wide.u16 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.wide.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_wide_u16(a: u16, b: u16, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mad.wide.u16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.wide.u32 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.wide.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_wide_u32(a: u32, b: u32, c: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mad.wide.u32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg32) a, in(reg32) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.hi.sat.s32 d, a, b, c;`
+///
+/// Multiplies two integers and adds a third to half or all of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_4!()]
+#[doc(alias = "mad.hi.sat.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad_hi_sat_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mad.hi.sat.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.hi.cc.s32 d, a, b, c;`
+///
+/// Adds a third integer to half of a product and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_5!()]
+#[doc(alias = "mad.hi.cc.s32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn mad_hi_cc_s32(a: i32, b: i32, c: i32) -> (i32, bool) {
+    device!(unsafe {
+        let d: i32;
+        let carry_out: u32;
+        asm!("mad.hi.cc.s32 {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `mad.hi.cc.s64 d, a, b, c;`
+///
+/// Adds a third integer to half of a product and sets the carry flag.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 29 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_5!()]
+#[doc(alias = "mad.hi.cc.s64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn mad_hi_cc_s64(a: i64, b: i64, c: i64) -> (i64, bool) {
+    device!(unsafe {
+        let d: i64;
+        let carry_out: u32;
+        asm!("mad.hi.cc.s64 {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `mad.hi.cc.u32 d, a, b, c;`
+///
+/// Adds a third integer to half of a product and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_5!()]
+#[doc(alias = "mad.hi.cc.u32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn mad_hi_cc_u32(a: u32, b: u32, c: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let carry_out: u32;
+        asm!("mad.hi.cc.u32 {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `mad.hi.cc.u64 d, a, b, c;`
+///
+/// Adds a third integer to half of a product and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_5!()]
+#[doc(alias = "mad.hi.cc.u64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn mad_hi_cc_u64(a: u64, b: u64, c: u64) -> (u64, bool) {
+    device!(unsafe {
+        let d: u64;
+        let carry_out: u32;
+        asm!("mad.hi.cc.u64 {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `mad.lo.cc.s32 d, a, b, c;`
+///
+/// Adds a third integer to half of a product and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_5!()]
+#[doc(alias = "mad.lo.cc.s32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn mad_lo_cc_s32(a: i32, b: i32, c: i32) -> (i32, bool) {
+    device!(unsafe {
+        let d: i32;
+        let carry_out: u32;
+        asm!("mad.lo.cc.s32 {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `mad.lo.cc.s64 d, a, b, c;`
+///
+/// Adds a third integer to half of a product and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_5!()]
+#[doc(alias = "mad.lo.cc.s64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn mad_lo_cc_s64(a: i64, b: i64, c: i64) -> (i64, bool) {
+    device!(unsafe {
+        let d: i64;
+        let carry_out: u32;
+        asm!("mad.lo.cc.s64 {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `mad.lo.cc.u32 d, a, b, c;`
+///
+/// Adds a third integer to half of a product and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_5!()]
+#[doc(alias = "mad.lo.cc.u32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn mad_lo_cc_u32(a: u32, b: u32, c: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let carry_out: u32;
+        asm!("mad.lo.cc.u32 {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `mad.lo.cc.u64 d, a, b, c;`
+///
+/// Adds a third integer to half of a product and sets the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_5!()]
+#[doc(alias = "mad.lo.cc.u64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn mad_lo_cc_u64(a: u64, b: u64, c: u64) -> (u64, bool) {
+    device!(unsafe {
+        let d: u64;
+        let carry_out: u32;
+        asm!("mad.lo.cc.u64 {0}, {1}, {2}, {3}; addc.u32 {4}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `mad.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_10 to sm_13 from PTX 1.0; sm_20 to sm_30 from 2.0 to 3.1; sm_35 from 3.1 to 3.1
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.f32")]
+#[cfg_attr(lacks = "sm10to13_ptx10_sm20to30_ptx20to31_sm35only_ptx31to31", unavailable(sm10to13_ptx10_sm20to30_ptx20to31_sm35only_ptx31to31))]
+#[inline(always)]
+pub fn mad_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_10 to sm_13 from PTX 1.4; sm_20 to sm_30 from 2.0 to 3.1; sm_35 from 3.1 to 3.1
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.ftz.f32")]
+#[cfg_attr(lacks = "sm10to13_ptx14_sm20to30_ptx20to31_sm35only_ptx31to31", unavailable(sm10to13_ptx14_sm20to30_ptx20to31_sm35only_ptx31to31))]
+#[inline(always)]
+pub fn mad_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_10 to sm_13 from PTX 1.4; sm_20 to sm_30 from 2.0 to 3.1; sm_35 from 3.1 to 3.1
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10to13_ptx14_sm20to30_ptx20to31_sm35only_ptx31to31", unavailable(sm10to13_ptx14_sm20to30_ptx20to31_sm35only_ptx31to31))]
+#[inline(always)]
+pub fn mad_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_10 to sm_13 from PTX 1.0; sm_20 to sm_30 from 2.0 to 3.1; sm_35 from 3.1 to 3.1
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.sat.f32")]
+#[cfg_attr(lacks = "sm10to13_ptx10_sm20to30_ptx20to31_sm35only_ptx31to31", unavailable(sm10to13_ptx10_sm20to30_ptx20to31_sm35only_ptx31to31))]
+#[inline(always)]
+pub fn mad_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rm.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rm.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rm_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rm.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rm.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rm.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rm_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rm.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rm.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rm.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rm_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rm.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rm.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rm.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rm_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rm.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rn.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rn.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rn_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rn.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rn.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rn.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rn_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rn.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rn.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rn.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rn_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rn.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rn.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rn.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rn_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rn.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rp.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rp.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rp_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rp.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rp.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rp.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rp_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rp.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rp.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rp.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rp_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rp.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rp.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rp.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rp_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rp.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rz.ftz.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rz.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rz_ftz_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rz.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rz.ftz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rz.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rz_ftz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rz.ftz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rz.sat.f32 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mad_rz_sat_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mad.rz.sat.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rm.f64 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rm.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mad_rm_f64(a: f64, b: f64, c: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mad.rm.f64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rn.f64 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rn.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mad_rn_f64(a: f64, b: f64, c: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mad.rn.f64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rp.f64 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rp.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mad_rp_f64(a: f64, b: f64, c: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mad.rp.f64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad.rz.f64 d, a, b, c;`
+///
+/// Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_7!()]
+#[doc(alias = "mad.rz.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mad_rz_f64(a: f64, b: f64, c: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mad.rz.f64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,31 +3,103 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad24)";
-
-    /// `mad24.hi.s32 d, a, b, c;`
-    #[body = 0, spelling = "mad24.hi.s32"]
-    pub fn mad24_hi_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `mad24.hi.u32 d, a, b, c;`
-    #[body = 1, spelling = "mad24.hi.u32"]
-    pub fn mad24_hi_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `mad24.lo.s32 d, a, b, c;`
-    #[body = 0, spelling = "mad24.lo.s32"]
-    pub fn mad24_lo_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `mad24.lo.u32 d, a, b, c;`
-    #[body = 1, spelling = "mad24.lo.u32"]
-    pub fn mad24_lo_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `mad24.hi.sat.s32 d, a, b, c;`
-    #[body = 0, spelling = "mad24.hi.sat.s32"]
-    pub fn mad24_hi_sat_s32(a: i32, b: i32, c: i32) -> i32;
+macro_rules! manual_9_7_1_7 {
+    () => { "- Manual: [section 9.7.1.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad24)" };
 }
 
-bodies! {
-    0 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `mad24.hi.s32 d, a, b, c;`
+///
+/// Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_7!()]
+#[doc(alias = "mad24.hi.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad24_hi_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mad24.hi.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad24.hi.u32 d, a, b, c;`
+///
+/// Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_7!()]
+#[doc(alias = "mad24.hi.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad24_hi_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mad24.hi.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad24.lo.s32 d, a, b, c;`
+///
+/// Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_7!()]
+#[doc(alias = "mad24.lo.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad24_lo_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mad24.lo.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad24.lo.u32 d, a, b, c;`
+///
+/// Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_7!()]
+#[doc(alias = "mad24.lo.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad24_lo_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mad24.lo.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mad24.hi.sat.s32 d, a, b, c;`
+///
+/// Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_7!()]
+#[doc(alias = "mad24.hi.sat.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mad24_hi_sat_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mad24.hi.sat.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

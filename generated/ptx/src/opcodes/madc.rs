@@ -3,94 +3,332 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
-    /// `madc.hi.cc.s32 d, a, b, c;`
-    #[body = 0, spelling = "madc.hi.cc.s32"]
-    pub fn madc_hi_cc_s32(a: i32, b: i32, c: i32, carry: bool) -> (i32, bool);
-    /// `madc.hi.cc.u32 d, a, b, c;`
-    #[body = 2, spelling = "madc.hi.cc.u32"]
-    pub fn madc_hi_cc_u32(a: u32, b: u32, c: u32, carry: bool) -> (u32, bool);
-    /// `madc.lo.cc.s32 d, a, b, c;`
-    #[body = 0, spelling = "madc.lo.cc.s32"]
-    pub fn madc_lo_cc_s32(a: i32, b: i32, c: i32, carry: bool) -> (i32, bool);
-    /// `madc.lo.cc.u32 d, a, b, c;`
-    #[body = 2, spelling = "madc.lo.cc.u32"]
-    pub fn madc_lo_cc_u32(a: u32, b: u32, c: u32, carry: bool) -> (u32, bool);
+macro_rules! manual_9_7_2_6 {
+    () => { "- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)" };
 }
 
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
-    /// `madc.hi.cc.s64 d, a, b, c;`
-    #[body = 1, spelling = "madc.hi.cc.s64"]
-    pub fn madc_hi_cc_s64(a: i64, b: i64, c: i64, carry: bool) -> (i64, bool);
+/// `madc.hi.cc.s32 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.hi.cc.s32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_hi_cc_s32(a: i32, b: i32, c: i32, carry: bool) -> (i32, bool) {
+    device!(unsafe {
+        let d: i32;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.hi.cc.s32 {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
-    /// `madc.hi.cc.u64 d, a, b, c;`
-    #[body = 3, spelling = "madc.hi.cc.u64"]
-    pub fn madc_hi_cc_u64(a: u64, b: u64, c: u64, carry: bool) -> (u64, bool);
-    /// `madc.lo.cc.s64 d, a, b, c;`
-    #[body = 1, spelling = "madc.lo.cc.s64"]
-    pub fn madc_lo_cc_s64(a: i64, b: i64, c: i64, carry: bool) -> (i64, bool);
-    /// `madc.lo.cc.u64 d, a, b, c;`
-    #[body = 3, spelling = "madc.lo.cc.u64"]
-    pub fn madc_lo_cc_u64(a: u64, b: u64, c: u64, carry: bool) -> (u64, bool);
+/// `madc.hi.cc.s64 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.hi.cc.s64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn madc_hi_cc_s64(a: i64, b: i64, c: i64, carry: bool) -> (i64, bool) {
+    device!(unsafe {
+        let d: i64;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.hi.cc.s64 {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
-    /// `madc.hi.s32 d, a, b, c;`
-    #[body = 4, spelling = "madc.hi.s32"]
-    pub fn madc_hi_s32(a: i32, b: i32, c: i32, carry: bool) -> i32;
-    /// `madc.hi.u32 d, a, b, c;`
-    #[body = 6, spelling = "madc.hi.u32"]
-    pub fn madc_hi_u32(a: u32, b: u32, c: u32, carry: bool) -> u32;
-    /// `madc.hi.u64 d, a, b, c;`
-    #[body = 7, spelling = "madc.hi.u64"]
-    pub fn madc_hi_u64(a: u64, b: u64, c: u64, carry: bool) -> u64;
-    /// `madc.lo.s32 d, a, b, c;`
-    #[body = 4, spelling = "madc.lo.s32"]
-    pub fn madc_lo_s32(a: i32, b: i32, c: i32, carry: bool) -> i32;
-    /// `madc.lo.s64 d, a, b, c;`
-    #[body = 5, spelling = "madc.lo.s64"]
-    pub fn madc_lo_s64(a: i64, b: i64, c: i64, carry: bool) -> i64;
-    /// `madc.lo.u32 d, a, b, c;`
-    #[body = 6, spelling = "madc.lo.u32"]
-    pub fn madc_lo_u32(a: u32, b: u32, c: u32, carry: bool) -> u32;
-    /// `madc.lo.u64 d, a, b, c;`
-    #[body = 7, spelling = "madc.lo.u64"]
-    pub fn madc_lo_u64(a: u64, b: u64, c: u64, carry: bool) -> u64;
+/// `madc.hi.cc.u32 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.hi.cc.u32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_hi_cc_u32(a: u32, b: u32, c: u32, carry: bool) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.hi.cc.u32 {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
-    /// `madc.hi.s64 d, a, b, c;`
-    #[body = 5, spelling = "madc.hi.s64"]
-    pub fn madc_hi_s64(a: i64, b: i64, c: i64, carry: bool) -> i64;
+/// `madc.hi.cc.u64 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.hi.cc.u64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn madc_hi_cc_u64(a: u64, b: u64, c: u64, carry: bool) -> (u64, bool) {
+    device!(unsafe {
+        let d: u64;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.hi.cc.u64 {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-bodies! {
-    0 => { let d: i32; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; $spelling {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    1 => { let d: i64; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; $spelling {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    2 => { let d: u32; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; $spelling {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    3 => { let d: u64; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; $spelling {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    4 => { let d: i32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; $spelling {0}, {1}, {2}, {3}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    5 => { let d: i64; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; $spelling {0}, {1}, {2}, {3}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    6 => { let d: u32; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; $spelling {0}, {1}, {2}, {3}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    7 => { let d: u64; asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; $spelling {0}, {1}, {2}, {3}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
+/// `madc.hi.s32 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.hi.s32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_hi_s32(a: i32, b: i32, c: i32, carry: bool) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.hi.s32 {0}, {1}, {2}, {3}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `madc.hi.s64 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.hi.s64")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_hi_s64(a: i64, b: i64, c: i64, carry: bool) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.hi.s64 {0}, {1}, {2}, {3}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `madc.hi.u32 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.hi.u32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_hi_u32(a: u32, b: u32, c: u32, carry: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.hi.u32 {0}, {1}, {2}, {3}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `madc.hi.u64 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.hi.u64")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_hi_u64(a: u64, b: u64, c: u64, carry: bool) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.hi.u64 {0}, {1}, {2}, {3}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `madc.lo.cc.s32 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.lo.cc.s32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_lo_cc_s32(a: i32, b: i32, c: i32, carry: bool) -> (i32, bool) {
+    device!(unsafe {
+        let d: i32;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.lo.cc.s32 {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `madc.lo.cc.s64 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.lo.cc.s64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn madc_lo_cc_s64(a: i64, b: i64, c: i64, carry: bool) -> (i64, bool) {
+    device!(unsafe {
+        let d: i64;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.lo.cc.s64 {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `madc.lo.cc.u32 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.lo.cc.u32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_lo_cc_u32(a: u32, b: u32, c: u32, carry: bool) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.lo.cc.u32 {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `madc.lo.cc.u64 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.lo.cc.u64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn madc_lo_cc_u64(a: u64, b: u64, c: u64, carry: bool) -> (u64, bool) {
+    device!(unsafe {
+        let d: u64;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.lo.cc.u64 {0}, {1}, {2}, {3}; addc.u32 {5}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `madc.lo.s32 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.lo.s32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_lo_s32(a: i32, b: i32, c: i32, carry: bool) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.lo.s32 {0}, {1}, {2}, {3}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `madc.lo.s64 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.lo.s64")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_lo_s64(a: i64, b: i64, c: i64, carry: bool) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.lo.s64 {0}, {1}, {2}, {3}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `madc.lo.u32 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.lo.u32")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_lo_u32(a: u32, b: u32, c: u32, carry: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.lo.u32 {0}, {1}, {2}, {3}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `madc.lo.u64 d, a, b, c;`
+///
+/// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_6!()]
+#[doc(alias = "madc.lo.u64")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn madc_lo_u64(a: u64, b: u64, c: u64, carry: bool) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("{{ .reg .b32 ptx_0; add.cc.u32 ptx_0, {4}, 0xffffffff; madc.lo.u64 {0}, {1}, {2}, {3}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
 }

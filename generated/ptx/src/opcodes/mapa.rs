@@ -3,26 +3,80 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Gives the address that a shared-memory location has in another CTA of the cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mapa)\n\n# Safety\n\n- `a` must point into the shared memory of this cluster.\n- `b` must be the rank of a CTA in this cluster.";
-
-    /// `mapa.shared::cluster.u32 d, a, b;`
-    #[body = 0, spelling = "mapa.shared::cluster.u32"]
-    pub unsafe fn mapa_shared_cluster_u32<T>(a: SharedCluster<T>, b: u32) -> SharedCluster<T>;
-    /// `mapa.shared::cluster.u64 d, a, b;`
-    #[body = 1, spelling = "mapa.shared::cluster.u64"]
-    pub unsafe fn mapa_shared_cluster_u64<T>(a: SharedCluster<T>, b: u32) -> SharedCluster<T>;
-    /// `mapa.u64 d, a, b;`
-    #[body = 2, spelling = "mapa.u64"]
-    pub unsafe fn mapa_u64<T>(a: *const T, b: u32) -> *mut T;
+macro_rules! manual_9_7_10_26 {
+    () => { "- Manual: [section 9.7.10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mapa)" };
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b, options(pure, nomem, nostack)); SharedCluster::from_bits(d) }
-    1 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a.0 as u64, in(reg32) b, options(pure, nomem, nostack)); SharedCluster::from_bits(d as u32) }
-    2 => { let d: *mut T; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack)); d }
+/// `mapa.shared::cluster.u32 d, a, b;`
+///
+/// Gives the address that a shared-memory location has in another CTA of the cluster.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_26!()]
+///
+/// # Safety
+///
+/// - `a` must point into the shared memory of this cluster.
+/// - `b` must be the rank of a CTA in this cluster.
+#[doc(alias = "mapa.shared::cluster.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn mapa_shared_cluster_u32<T>(a: SharedCluster<T>, b: u32) -> SharedCluster<T> {
+    device!(unsafe {
+        let d: u32;
+        asm!("mapa.shared::cluster.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b, options(pure, nomem, nostack));
+        SharedCluster::from_bits(d)
+    })
+}
+
+/// `mapa.shared::cluster.u64 d, a, b;`
+///
+/// Gives the address that a shared-memory location has in another CTA of the cluster.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_26!()]
+///
+/// # Safety
+///
+/// - `a` must point into the shared memory of this cluster.
+/// - `b` must be the rank of a CTA in this cluster.
+#[doc(alias = "mapa.shared::cluster.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn mapa_shared_cluster_u64<T>(a: SharedCluster<T>, b: u32) -> SharedCluster<T> {
+    device!(unsafe {
+        let d: u64;
+        asm!("mapa.shared::cluster.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0 as u64, in(reg32) b, options(pure, nomem, nostack));
+        SharedCluster::from_bits(d as u32)
+    })
+}
+
+/// `mapa.u64 d, a, b;`
+///
+/// Gives the address that a shared-memory location has in another CTA of the cluster.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_26!()]
+///
+/// # Safety
+///
+/// - `a` must point into the shared memory of this cluster.
+/// - `b` must be the rank of a CTA in this cluster.
+#[doc(alias = "mapa.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn mapa_u64<T>(a: *const T, b: u32) -> *mut T {
+    device!(unsafe {
+        let d: *mut T;
+        asm!("mapa.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,36 +3,160 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsD47F56DCF7;
-    about = "Finds the lanes that hold the same value as this one, or whether all do.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-match-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
-
-    /// `match.any.sync.b32 d, a, membermask;`
-    #[body = 0, spelling = "match.any.sync.b32"]
-    pub unsafe fn match_any_sync_b32(a: u32, membermask: u32) -> u32;
-    /// `match.any.sync.b64 d, a, membermask;`
-    #[body = 1, spelling = "match.any.sync.b64"]
-    pub unsafe fn match_any_sync_b64(a: u64, membermask: u32) -> u32;
-    /// `match.all.sync.b32 d, a, membermask;`
-    #[body = 0, spelling = "match.all.sync.b32"]
-    pub unsafe fn match_all_sync_b32(a: u32, membermask: u32) -> u32;
-    /// `match.all.sync.b32 d|p, a, membermask;`
-    #[body = 2, spelling = "match.all.sync.b32"]
-    pub unsafe fn match_all_sync_b32_pred(a: u32, membermask: u32) -> (u32, bool);
-    /// `match.all.sync.b64 d, a, membermask;`
-    #[body = 1, spelling = "match.all.sync.b64"]
-    pub unsafe fn match_all_sync_b64(a: u64, membermask: u32) -> u32;
-    /// `match.all.sync.b64 d|p, a, membermask;`
-    #[body = 3, spelling = "match.all.sync.b64"]
-    pub unsafe fn match_all_sync_b64_pred(a: u64, membermask: u32) -> (u32, bool);
+macro_rules! manual_9_7_15_11 {
+    () => { "- Manual: [section 9.7.15.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-match-sync)" };
 }
 
-bodies! {
-    0 => { let d: u32; converge(); asm!("/* collective $spelling */ $spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) membermask, options(nomem, nostack)); converge(); d }
-    1 => { let d: u32; converge(); asm!("/* collective $spelling */ $spelling {0}, {1}, {2};", out(reg32) d, in(reg64) a, in(reg32) membermask, options(nomem, nostack)); converge(); d }
-    2 => { let d: u32; let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; $spelling {0}|ptx_0, {2}, {3}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) membermask, options(nomem, nostack)); converge(); (d, p != 0) }
-    3 => { let d: u32; let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; $spelling {0}|ptx_0, {2}, {3}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg64) a, in(reg32) membermask, options(nomem, nostack)); converge(); (d, p != 0) }
+/// `match.any.sync.b32 d, a, membermask;`
+///
+/// Finds the lanes that hold the same value as this one, or whether all do.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_11!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "match.any.sync.b32")]
+#[cfg_attr(lacks = "sm70_ptx60_convergent", unavailable(sm70_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn match_any_sync_b32(a: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective match.any.sync.b32 */ match.any.sync.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `match.any.sync.b64 d, a, membermask;`
+///
+/// Finds the lanes that hold the same value as this one, or whether all do.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_11!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "match.any.sync.b64")]
+#[cfg_attr(lacks = "sm70_ptx60_convergent", unavailable(sm70_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn match_any_sync_b64(a: u64, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective match.any.sync.b64 */ match.any.sync.b64 {0}, {1}, {2};", out(reg32) d, in(reg64) a, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `match.all.sync.b32 d, a, membermask;`
+///
+/// Finds the lanes that hold the same value as this one, or whether all do.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_11!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "match.all.sync.b32")]
+#[cfg_attr(lacks = "sm70_ptx60_convergent", unavailable(sm70_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn match_all_sync_b32(a: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective match.all.sync.b32 */ match.all.sync.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `match.all.sync.b32 d|p, a, membermask;`
+///
+/// Finds the lanes that hold the same value as this one, or whether all do.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_11!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "match.all.sync.b32")]
+#[cfg_attr(lacks = "sm70_ptx60_convergent", unavailable(sm70_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn match_all_sync_b32_pred(a: u32, membermask: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective match.all.sync.b32 */ {{ .reg .pred ptx_0; match.all.sync.b32 {0}|ptx_0, {2}, {3}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
+}
+
+/// `match.all.sync.b64 d, a, membermask;`
+///
+/// Finds the lanes that hold the same value as this one, or whether all do.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_11!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "match.all.sync.b64")]
+#[cfg_attr(lacks = "sm70_ptx60_convergent", unavailable(sm70_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn match_all_sync_b64(a: u64, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective match.all.sync.b64 */ match.all.sync.b64 {0}, {1}, {2};", out(reg32) d, in(reg64) a, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `match.all.sync.b64 d|p, a, membermask;`
+///
+/// Finds the lanes that hold the same value as this one, or whether all do.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_11!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "match.all.sync.b64")]
+#[cfg_attr(lacks = "sm70_ptx60_convergent", unavailable(sm70_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn match_all_sync_b64_pred(a: u64, membermask: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective match.all.sync.b64 */ {{ .reg .pred ptx_0; match.all.sync.b64 {0}|ptx_0, {2}, {3}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg64) a, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
 }

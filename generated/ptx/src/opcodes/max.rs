@@ -3,253 +3,1042 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the greater of two integers, or of each pair of packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-max)";
-
-    /// `max.s16 d, a, b;`
-    #[body = 0, spelling = "max.s16"]
-    pub fn max_s16(a: i16, b: i16) -> i16;
-    /// `max.s64 d, a, b;`
-    #[body = 1, spelling = "max.s64"]
-    pub fn max_s64(a: i64, b: i64) -> i64;
-    /// `max.u16 d, a, b;`
-    #[body = 2, spelling = "max.u16"]
-    pub fn max_u16(a: u16, b: u16) -> u16;
-    /// `max.u32 d, a, b;`
-    #[body = 4, spelling = "max.u32"]
-    pub fn max_u32(a: u32, b: u32) -> u32;
-    /// `max.u64 d, a, b;`
-    #[body = 5, spelling = "max.u64"]
-    pub fn max_u64(a: u64, b: u64) -> u64;
-    /// `max.s32 d, a, b;`
-    #[body = 8, spelling = "max.s32"]
-    pub fn max_s32(a: i32, b: i32) -> i32;
+macro_rules! manual_9_7_1_14 {
+    () => { "- Manual: [section 9.7.1.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-max)" };
 }
 
-functions! {
-    needs = Needs39A85E0813;
-    about = "Gives the greater of two integers, or of each pair of packed lanes.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-max)";
-
-    /// `max.u16x2 d, a, b;`
-    #[body = 3, spelling = "max.u16x2"]
-    pub fn max_u16x2(a: U16x2, b: U16x2) -> U16x2;
-    /// `max.relu.s16x2 d, a, b;`
-    #[body = 7, spelling = "max.relu.s16x2"]
-    pub fn max_relu_s16x2(a: S16x2, b: S16x2) -> S16x2;
-    /// `max.relu.s32 d, a, b;`
-    #[body = 8, spelling = "max.relu.s32"]
-    pub fn max_relu_s32(a: i32, b: i32) -> i32;
-    /// `max.s16x2 d, a, b;`
-    #[body = 7, spelling = "max.s16x2"]
-    pub fn max_s16x2(a: S16x2, b: S16x2) -> S16x2;
+macro_rules! manual_9_7_3_12 {
+    () => { "- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-max)" };
 }
 
-functions! {
-    needs = Needs2857D33EA1;
-    about = "Gives the greater of two integers, or of each pair of packed lanes.\n\n- Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-max)";
-
-    /// `max.u8x4 d, a, b;`
-    #[body = 6, spelling = "max.u8x4"]
-    pub fn max_u8x4(a: U8x4, b: U8x4) -> U8x4;
-    /// `max.relu.s8x4 d, a, b;`
-    #[body = 9, spelling = "max.relu.s8x4"]
-    pub fn max_relu_s8x4(a: S8x4, b: S8x4) -> S8x4;
-    /// `max.s8x4 d, a, b;`
-    #[body = 9, spelling = "max.s8x4"]
-    pub fn max_s8x4(a: S8x4, b: S8x4) -> S8x4;
+macro_rules! manual_9_7_4_8 {
+    () => { "- Manual: [section 9.7.4.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-max)" };
 }
 
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Gives the greatest of two or three floats.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-max)";
-
-    /// `max.NaN.f32 d, a, b;`
-    #[body = 10, spelling = "max.NaN.f32"]
-    pub fn max_nan_f32(a: f32, b: f32) -> f32;
-    /// `max.ftz.NaN.f32 d, a, b;`
-    #[body = 10, spelling = "max.ftz.NaN.f32"]
-    pub fn max_ftz_nan_f32(a: f32, b: f32) -> f32;
+/// `max.s16 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn max_s16(a: i16, b: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("max.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsEFAB31C876;
-    about = "Gives the greatest of two or three floats.\n\n- Floors: sm_86 and later from PTX 7.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-max)";
-
-    /// `max.NaN.xorsign.abs.f32 d, a, b;`
-    #[body = 10, spelling = "max.NaN.xorsign.abs.f32"]
-    pub fn max_nan_xorsign_abs_f32(a: f32, b: f32) -> f32;
-    /// `max.ftz.NaN.xorsign.abs.f32 d, a, b;`
-    #[body = 10, spelling = "max.ftz.NaN.xorsign.abs.f32"]
-    pub fn max_ftz_nan_xorsign_abs_f32(a: f32, b: f32) -> f32;
-    /// `max.ftz.xorsign.abs.f32 d, a, b;`
-    #[body = 10, spelling = "max.ftz.xorsign.abs.f32"]
-    pub fn max_ftz_xorsign_abs_f32(a: f32, b: f32) -> f32;
-    /// `max.xorsign.abs.f32 d, a, b;`
-    #[body = 10, spelling = "max.xorsign.abs.f32"]
-    pub fn max_xorsign_abs_f32(a: f32, b: f32) -> f32;
+/// `max.s64 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn max_s64(a: i64, b: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("max.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the greatest of two or three floats.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-max)";
-
-    /// `max.f32 d, a, b;`
-    #[body = 10, spelling = "max.f32"]
-    pub fn max_f32(a: f32, b: f32) -> f32;
+/// `max.u16 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn max_u16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Gives the greatest of two or three floats.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-max)";
-
-    /// `max.ftz.f32 d, a, b;`
-    #[body = 10, spelling = "max.ftz.f32"]
-    pub fn max_ftz_f32(a: f32, b: f32) -> f32;
+/// `max.u16x2 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.u16x2")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn max_u16x2(a: U16x2, b: U16x2) -> U16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.u16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U16x2(d)
+    })
 }
 
-functions! {
-    needs = Needs1E7C8F1F6D;
-    about = "Gives the greatest of two or three floats.\n\n- Floors: sm_100 and later from PTX 8.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-max)";
-
-    /// `max.NaN.abs.f32 d, a, b, c;`
-    #[body = 11, spelling = "max.NaN.abs.f32"]
-    pub fn max_nan_abs_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `max.NaN.f32 d, a, b, c;`
-    #[body = 11, spelling = "max.NaN.f32"]
-    pub fn max_nan_f32_3(a: f32, b: f32, c: f32) -> f32;
-    /// `max.abs.f32 d, a, b, c;`
-    #[body = 11, spelling = "max.abs.f32"]
-    pub fn max_abs_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `max.f32 d, a, b, c;`
-    #[body = 11, spelling = "max.f32"]
-    pub fn max_f32_3(a: f32, b: f32, c: f32) -> f32;
-    /// `max.ftz.NaN.abs.f32 d, a, b, c;`
-    #[body = 11, spelling = "max.ftz.NaN.abs.f32"]
-    pub fn max_ftz_nan_abs_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `max.ftz.NaN.f32 d, a, b, c;`
-    #[body = 11, spelling = "max.ftz.NaN.f32"]
-    pub fn max_ftz_nan_f32_3(a: f32, b: f32, c: f32) -> f32;
-    /// `max.ftz.abs.f32 d, a, b, c;`
-    #[body = 11, spelling = "max.ftz.abs.f32"]
-    pub fn max_ftz_abs_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `max.ftz.f32 d, a, b, c;`
-    #[body = 11, spelling = "max.ftz.f32"]
-    pub fn max_ftz_f32_3(a: f32, b: f32, c: f32) -> f32;
+/// `max.u32 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn max_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Gives the greatest of two or three floats.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-max)";
-
-    /// `max.f64 d, a, b;`
-    #[body = 12, spelling = "max.f64"]
-    pub fn max_f64(a: f64, b: f64) -> f64;
+/// `max.u64 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn max_u64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("max.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Gives the greater of two 16-bit floats, lane by lane for pairs.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-max)";
-
-    /// `max.NaN.f16 d, a, b;`
-    #[body = 13, spelling = "max.NaN.f16"]
-    pub fn max_nan_f16(a: F16, b: F16) -> F16;
-    /// `max.f16 d, a, b;`
-    #[body = 13, spelling = "max.f16"]
-    pub fn max_f16(a: F16, b: F16) -> F16;
-    /// `max.ftz.NaN.f16 d, a, b;`
-    #[body = 13, spelling = "max.ftz.NaN.f16"]
-    pub fn max_ftz_nan_f16(a: F16, b: F16) -> F16;
-    /// `max.ftz.f16 d, a, b;`
-    #[body = 13, spelling = "max.ftz.f16"]
-    pub fn max_ftz_f16(a: F16, b: F16) -> F16;
-    /// `max.NaN.f16x2 d, a, b;`
-    #[body = 14, spelling = "max.NaN.f16x2"]
-    pub fn max_nan_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `max.f16x2 d, a, b;`
-    #[body = 14, spelling = "max.f16x2"]
-    pub fn max_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `max.ftz.NaN.f16x2 d, a, b;`
-    #[body = 14, spelling = "max.ftz.NaN.f16x2"]
-    pub fn max_ftz_nan_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `max.ftz.f16x2 d, a, b;`
-    #[body = 14, spelling = "max.ftz.f16x2"]
-    pub fn max_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `max.NaN.bf16 d, a, b;`
-    #[body = 15, spelling = "max.NaN.bf16"]
-    pub fn max_nan_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `max.bf16 d, a, b;`
-    #[body = 15, spelling = "max.bf16"]
-    pub fn max_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `max.NaN.bf16x2 d, a, b;`
-    #[body = 16, spelling = "max.NaN.bf16x2"]
-    pub fn max_nan_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
-    /// `max.bf16x2 d, a, b;`
-    #[body = 16, spelling = "max.bf16x2"]
-    pub fn max_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
+/// `max.u8x4 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.u8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn max_u8x4(a: U8x4, b: U8x4) -> U8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.u8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U8x4(d)
+    })
 }
 
-functions! {
-    needs = NeedsEFAB31C876;
-    about = "Gives the greater of two 16-bit floats, lane by lane for pairs.\n\n- Floors: sm_86 and later from PTX 7.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-max)";
-
-    /// `max.NaN.xorsign.abs.f16 d, a, b;`
-    #[body = 13, spelling = "max.NaN.xorsign.abs.f16"]
-    pub fn max_nan_xorsign_abs_f16(a: F16, b: F16) -> F16;
-    /// `max.ftz.NaN.xorsign.abs.f16 d, a, b;`
-    #[body = 13, spelling = "max.ftz.NaN.xorsign.abs.f16"]
-    pub fn max_ftz_nan_xorsign_abs_f16(a: F16, b: F16) -> F16;
-    /// `max.ftz.xorsign.abs.f16 d, a, b;`
-    #[body = 13, spelling = "max.ftz.xorsign.abs.f16"]
-    pub fn max_ftz_xorsign_abs_f16(a: F16, b: F16) -> F16;
-    /// `max.xorsign.abs.f16 d, a, b;`
-    #[body = 13, spelling = "max.xorsign.abs.f16"]
-    pub fn max_xorsign_abs_f16(a: F16, b: F16) -> F16;
-    /// `max.NaN.xorsign.abs.f16x2 d, a, b;`
-    #[body = 14, spelling = "max.NaN.xorsign.abs.f16x2"]
-    pub fn max_nan_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `max.ftz.NaN.xorsign.abs.f16x2 d, a, b;`
-    #[body = 14, spelling = "max.ftz.NaN.xorsign.abs.f16x2"]
-    pub fn max_ftz_nan_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `max.ftz.xorsign.abs.f16x2 d, a, b;`
-    #[body = 14, spelling = "max.ftz.xorsign.abs.f16x2"]
-    pub fn max_ftz_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `max.xorsign.abs.f16x2 d, a, b;`
-    #[body = 14, spelling = "max.xorsign.abs.f16x2"]
-    pub fn max_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `max.NaN.xorsign.abs.bf16 d, a, b;`
-    #[body = 15, spelling = "max.NaN.xorsign.abs.bf16"]
-    pub fn max_nan_xorsign_abs_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `max.xorsign.abs.bf16 d, a, b;`
-    #[body = 15, spelling = "max.xorsign.abs.bf16"]
-    pub fn max_xorsign_abs_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `max.NaN.xorsign.abs.bf16x2 d, a, b;`
-    #[body = 16, spelling = "max.NaN.xorsign.abs.bf16x2"]
-    pub fn max_nan_xorsign_abs_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
-    /// `max.xorsign.abs.bf16x2 d, a, b;`
-    #[body = 16, spelling = "max.xorsign.abs.bf16x2"]
-    pub fn max_xorsign_abs_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
+/// `max.relu.s16x2 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.relu.s16x2")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn max_relu_s16x2(a: S16x2, b: S16x2) -> S16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.relu.s16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S16x2(d)
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); U16x2(d) }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    5 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    6 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); U8x4(d) }
-    7 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); S16x2(d) }
-    8 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    9 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); S8x4(d) }
-    10 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    11 => { let d: f32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    12 => { let d: f64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    13 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); F16(d) }
-    14 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); F16x2(d) }
-    15 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); Bf16(d) }
-    16 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); Bf16x2(d) }
+/// `max.relu.s32 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.relu.s32")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn max_relu_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("max.relu.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.relu.s8x4 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.relu.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn max_relu_s8x4(a: S8x4, b: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.relu.s8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
+}
+
+/// `max.s16x2 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.s16x2")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn max_s16x2(a: S16x2, b: S16x2) -> S16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.s16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S16x2(d)
+    })
+}
+
+/// `max.s32 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn max_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("max.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.s8x4 d, a, b;`
+///
+/// Gives the greater of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_14!()]
+#[doc(alias = "max.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn max_s8x4(a: S8x4, b: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.s8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
+}
+
+/// `max.NaN.f32 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.NaN.f32")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_nan_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.NaN.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.NaN.xorsign.abs.f32 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.NaN.xorsign.abs.f32")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_nan_xorsign_abs_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.NaN.xorsign.abs.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.f32 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn max_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.ftz.NaN.f32 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.ftz.NaN.f32")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_ftz_nan_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.ftz.NaN.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.ftz.NaN.xorsign.abs.f32 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.ftz.NaN.xorsign.abs.f32")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_ftz_nan_xorsign_abs_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.ftz.NaN.xorsign.abs.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.ftz.f32 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn max_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.ftz.xorsign.abs.f32 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.ftz.xorsign.abs.f32")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_ftz_xorsign_abs_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.ftz.xorsign.abs.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.xorsign.abs.f32 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.xorsign.abs.f32")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_xorsign_abs_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.xorsign.abs.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.NaN.abs.f32 d, a, b, c;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.NaN.abs.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn max_nan_abs_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.NaN.abs.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.NaN.f32 d, a, b, c;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.NaN.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn max_nan_f32_3(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.NaN.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.abs.f32 d, a, b, c;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.abs.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn max_abs_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.abs.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.f32 d, a, b, c;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn max_f32_3(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.ftz.NaN.abs.f32 d, a, b, c;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.ftz.NaN.abs.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn max_ftz_nan_abs_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.ftz.NaN.abs.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.ftz.NaN.f32 d, a, b, c;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.ftz.NaN.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn max_ftz_nan_f32_3(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.ftz.NaN.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.ftz.abs.f32 d, a, b, c;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.ftz.abs.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn max_ftz_abs_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.ftz.abs.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.ftz.f32 d, a, b, c;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.ftz.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn max_ftz_f32_3(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("max.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.f64 d, a, b;`
+///
+/// Gives the greatest of two or three floats.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_12!()]
+#[doc(alias = "max.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn max_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("max.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `max.NaN.f16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.NaN.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_nan_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.NaN.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `max.NaN.xorsign.abs.f16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.NaN.xorsign.abs.f16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_nan_xorsign_abs_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.NaN.xorsign.abs.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `max.f16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `max.ftz.NaN.f16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.ftz.NaN.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_ftz_nan_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.ftz.NaN.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `max.ftz.NaN.xorsign.abs.f16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.ftz.NaN.xorsign.abs.f16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_ftz_nan_xorsign_abs_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.ftz.NaN.xorsign.abs.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `max.ftz.f16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.ftz.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_ftz_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.ftz.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `max.ftz.xorsign.abs.f16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.ftz.xorsign.abs.f16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_ftz_xorsign_abs_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.ftz.xorsign.abs.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `max.xorsign.abs.f16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.xorsign.abs.f16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_xorsign_abs_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.xorsign.abs.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `max.NaN.f16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.NaN.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_nan_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.NaN.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `max.NaN.xorsign.abs.f16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.NaN.xorsign.abs.f16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_nan_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.NaN.xorsign.abs.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `max.f16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `max.ftz.NaN.f16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.ftz.NaN.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_ftz_nan_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.ftz.NaN.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `max.ftz.NaN.xorsign.abs.f16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.ftz.NaN.xorsign.abs.f16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_ftz_nan_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.ftz.NaN.xorsign.abs.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `max.ftz.f16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.ftz.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.ftz.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `max.ftz.xorsign.abs.f16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.ftz.xorsign.abs.f16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_ftz_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.ftz.xorsign.abs.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `max.xorsign.abs.f16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.xorsign.abs.f16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.xorsign.abs.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `max.NaN.bf16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.NaN.bf16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_nan_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.NaN.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `max.NaN.xorsign.abs.bf16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.NaN.xorsign.abs.bf16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_nan_xorsign_abs_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.NaN.xorsign.abs.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `max.bf16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.bf16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `max.xorsign.abs.bf16 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.xorsign.abs.bf16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_xorsign_abs_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("max.xorsign.abs.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `max.NaN.bf16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.NaN.bf16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_nan_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.NaN.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `max.NaN.xorsign.abs.bf16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.NaN.xorsign.abs.bf16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_nan_xorsign_abs_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.NaN.xorsign.abs.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `max.bf16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.bf16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn max_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `max.xorsign.abs.bf16x2 d, a, b;`
+///
+/// Gives the greater of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_8!()]
+#[doc(alias = "max.xorsign.abs.bf16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn max_xorsign_abs_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("max.xorsign.abs.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
 }

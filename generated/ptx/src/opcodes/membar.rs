@@ -3,48 +3,93 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `membar.cta;`
-    #[body = 0, spelling = "membar.cta"]
-    pub fn membar_cta();
-    /// `membar.gl;`
-    #[body = 0, spelling = "membar.gl"]
-    pub fn membar_gl();
+macro_rules! manual_9_7_15_4 {
+    () => { "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `membar.sys;`
-    #[body = 0, spelling = "membar.sys"]
-    pub fn membar_sys();
+/// `membar.cta;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "membar.cta")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn membar_cta() {
+    device!(unsafe {
+        asm!("membar.cta;", options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs7BABC478D1;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_60 and later from PTX 7.5\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `membar.proxy.alias;`
-    #[body = 0, spelling = "membar.proxy.alias"]
-    pub fn membar_proxy_alias();
+/// `membar.gl;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "membar.gl")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn membar_gl() {
+    device!(unsafe {
+        asm!("membar.gl;", options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs39A85E0813;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
-    /// `membar.proxy.async;`
-    #[body = 0, spelling = "membar.proxy.async"]
-    pub fn membar_proxy_async();
+/// `membar.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "membar.sys")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn membar_sys() {
+    device!(unsafe {
+        asm!("membar.sys;", options(nostack));
+    })
 }
 
-bodies! {
-    0 => { asm!("$spelling;", options(nostack)); }
+/// `membar.proxy.alias;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_60 and later from PTX 7.5
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "membar.proxy.alias")]
+#[cfg_attr(lacks = "sm60_ptx75", unavailable(sm60_ptx75))]
+#[inline(always)]
+pub fn membar_proxy_alias() {
+    device!(unsafe {
+        asm!("membar.proxy.alias;", options(nostack));
+    })
+}
+
+/// `membar.proxy.async;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "membar.proxy.async")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn membar_proxy_async() {
+    device!(unsafe {
+        asm!("membar.proxy.async;", options(nostack));
+    })
 }

@@ -3,253 +3,1042 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
-
-    /// `min.s16 d, a, b;`
-    #[body = 0, spelling = "min.s16"]
-    pub fn min_s16(a: i16, b: i16) -> i16;
-    /// `min.s64 d, a, b;`
-    #[body = 1, spelling = "min.s64"]
-    pub fn min_s64(a: i64, b: i64) -> i64;
-    /// `min.u16 d, a, b;`
-    #[body = 2, spelling = "min.u16"]
-    pub fn min_u16(a: u16, b: u16) -> u16;
-    /// `min.u32 d, a, b;`
-    #[body = 4, spelling = "min.u32"]
-    pub fn min_u32(a: u32, b: u32) -> u32;
-    /// `min.u64 d, a, b;`
-    #[body = 5, spelling = "min.u64"]
-    pub fn min_u64(a: u64, b: u64) -> u64;
-    /// `min.s32 d, a, b;`
-    #[body = 8, spelling = "min.s32"]
-    pub fn min_s32(a: i32, b: i32) -> i32;
+macro_rules! manual_9_7_1_13 {
+    () => { "- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)" };
 }
 
-functions! {
-    needs = Needs39A85E0813;
-    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
-
-    /// `min.u16x2 d, a, b;`
-    #[body = 3, spelling = "min.u16x2"]
-    pub fn min_u16x2(a: U16x2, b: U16x2) -> U16x2;
-    /// `min.relu.s16x2 d, a, b;`
-    #[body = 7, spelling = "min.relu.s16x2"]
-    pub fn min_relu_s16x2(a: S16x2, b: S16x2) -> S16x2;
-    /// `min.relu.s32 d, a, b;`
-    #[body = 8, spelling = "min.relu.s32"]
-    pub fn min_relu_s32(a: i32, b: i32) -> i32;
-    /// `min.s16x2 d, a, b;`
-    #[body = 7, spelling = "min.s16x2"]
-    pub fn min_s16x2(a: S16x2, b: S16x2) -> S16x2;
+macro_rules! manual_9_7_3_11 {
+    () => { "- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)" };
 }
 
-functions! {
-    needs = Needs2857D33EA1;
-    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n- Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
-
-    /// `min.u8x4 d, a, b;`
-    #[body = 6, spelling = "min.u8x4"]
-    pub fn min_u8x4(a: U8x4, b: U8x4) -> U8x4;
-    /// `min.relu.s8x4 d, a, b;`
-    #[body = 9, spelling = "min.relu.s8x4"]
-    pub fn min_relu_s8x4(a: S8x4, b: S8x4) -> S8x4;
-    /// `min.s8x4 d, a, b;`
-    #[body = 9, spelling = "min.s8x4"]
-    pub fn min_s8x4(a: S8x4, b: S8x4) -> S8x4;
+macro_rules! manual_9_7_4_7 {
+    () => { "- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)" };
 }
 
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Gives the least of two or three floats.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
-
-    /// `min.NaN.f32 d, a, b;`
-    #[body = 10, spelling = "min.NaN.f32"]
-    pub fn min_nan_f32(a: f32, b: f32) -> f32;
-    /// `min.ftz.NaN.f32 d, a, b;`
-    #[body = 10, spelling = "min.ftz.NaN.f32"]
-    pub fn min_ftz_nan_f32(a: f32, b: f32) -> f32;
+/// `min.s16 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn min_s16(a: i16, b: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("min.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsEFAB31C876;
-    about = "Gives the least of two or three floats.\n\n- Floors: sm_86 and later from PTX 7.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
-
-    /// `min.NaN.xorsign.abs.f32 d, a, b;`
-    #[body = 10, spelling = "min.NaN.xorsign.abs.f32"]
-    pub fn min_nan_xorsign_abs_f32(a: f32, b: f32) -> f32;
-    /// `min.ftz.NaN.xorsign.abs.f32 d, a, b;`
-    #[body = 10, spelling = "min.ftz.NaN.xorsign.abs.f32"]
-    pub fn min_ftz_nan_xorsign_abs_f32(a: f32, b: f32) -> f32;
-    /// `min.ftz.xorsign.abs.f32 d, a, b;`
-    #[body = 10, spelling = "min.ftz.xorsign.abs.f32"]
-    pub fn min_ftz_xorsign_abs_f32(a: f32, b: f32) -> f32;
-    /// `min.xorsign.abs.f32 d, a, b;`
-    #[body = 10, spelling = "min.xorsign.abs.f32"]
-    pub fn min_xorsign_abs_f32(a: f32, b: f32) -> f32;
+/// `min.s64 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn min_s64(a: i64, b: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("min.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the least of two or three floats.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
-
-    /// `min.f32 d, a, b;`
-    #[body = 10, spelling = "min.f32"]
-    pub fn min_f32(a: f32, b: f32) -> f32;
+/// `min.u16 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn min_u16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Gives the least of two or three floats.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
-
-    /// `min.ftz.f32 d, a, b;`
-    #[body = 10, spelling = "min.ftz.f32"]
-    pub fn min_ftz_f32(a: f32, b: f32) -> f32;
+/// `min.u16x2 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.u16x2")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn min_u16x2(a: U16x2, b: U16x2) -> U16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.u16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U16x2(d)
+    })
 }
 
-functions! {
-    needs = Needs1E7C8F1F6D;
-    about = "Gives the least of two or three floats.\n\n- Floors: sm_100 and later from PTX 8.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
-
-    /// `min.NaN.abs.f32 d, a, b, c;`
-    #[body = 11, spelling = "min.NaN.abs.f32"]
-    pub fn min_nan_abs_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `min.NaN.f32 d, a, b, c;`
-    #[body = 11, spelling = "min.NaN.f32"]
-    pub fn min_nan_f32_3(a: f32, b: f32, c: f32) -> f32;
-    /// `min.abs.f32 d, a, b, c;`
-    #[body = 11, spelling = "min.abs.f32"]
-    pub fn min_abs_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `min.f32 d, a, b, c;`
-    #[body = 11, spelling = "min.f32"]
-    pub fn min_f32_3(a: f32, b: f32, c: f32) -> f32;
-    /// `min.ftz.NaN.abs.f32 d, a, b, c;`
-    #[body = 11, spelling = "min.ftz.NaN.abs.f32"]
-    pub fn min_ftz_nan_abs_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `min.ftz.NaN.f32 d, a, b, c;`
-    #[body = 11, spelling = "min.ftz.NaN.f32"]
-    pub fn min_ftz_nan_f32_3(a: f32, b: f32, c: f32) -> f32;
-    /// `min.ftz.abs.f32 d, a, b, c;`
-    #[body = 11, spelling = "min.ftz.abs.f32"]
-    pub fn min_ftz_abs_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `min.ftz.f32 d, a, b, c;`
-    #[body = 11, spelling = "min.ftz.f32"]
-    pub fn min_ftz_f32_3(a: f32, b: f32, c: f32) -> f32;
+/// `min.u32 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn min_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Gives the least of two or three floats.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
-
-    /// `min.f64 d, a, b;`
-    #[body = 12, spelling = "min.f64"]
-    pub fn min_f64(a: f64, b: f64) -> f64;
+/// `min.u64 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn min_u64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("min.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Gives the lesser of two 16-bit floats, lane by lane for pairs.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)";
-
-    /// `min.NaN.f16 d, a, b;`
-    #[body = 13, spelling = "min.NaN.f16"]
-    pub fn min_nan_f16(a: F16, b: F16) -> F16;
-    /// `min.f16 d, a, b;`
-    #[body = 13, spelling = "min.f16"]
-    pub fn min_f16(a: F16, b: F16) -> F16;
-    /// `min.ftz.NaN.f16 d, a, b;`
-    #[body = 13, spelling = "min.ftz.NaN.f16"]
-    pub fn min_ftz_nan_f16(a: F16, b: F16) -> F16;
-    /// `min.ftz.f16 d, a, b;`
-    #[body = 13, spelling = "min.ftz.f16"]
-    pub fn min_ftz_f16(a: F16, b: F16) -> F16;
-    /// `min.NaN.f16x2 d, a, b;`
-    #[body = 14, spelling = "min.NaN.f16x2"]
-    pub fn min_nan_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `min.f16x2 d, a, b;`
-    #[body = 14, spelling = "min.f16x2"]
-    pub fn min_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `min.ftz.NaN.f16x2 d, a, b;`
-    #[body = 14, spelling = "min.ftz.NaN.f16x2"]
-    pub fn min_ftz_nan_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `min.ftz.f16x2 d, a, b;`
-    #[body = 14, spelling = "min.ftz.f16x2"]
-    pub fn min_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `min.NaN.bf16 d, a, b;`
-    #[body = 15, spelling = "min.NaN.bf16"]
-    pub fn min_nan_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `min.bf16 d, a, b;`
-    #[body = 15, spelling = "min.bf16"]
-    pub fn min_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `min.NaN.bf16x2 d, a, b;`
-    #[body = 16, spelling = "min.NaN.bf16x2"]
-    pub fn min_nan_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
-    /// `min.bf16x2 d, a, b;`
-    #[body = 16, spelling = "min.bf16x2"]
-    pub fn min_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
+/// `min.u8x4 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.u8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn min_u8x4(a: U8x4, b: U8x4) -> U8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.u8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U8x4(d)
+    })
 }
 
-functions! {
-    needs = NeedsEFAB31C876;
-    about = "Gives the lesser of two 16-bit floats, lane by lane for pairs.\n\n- Floors: sm_86 and later from PTX 7.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)";
-
-    /// `min.NaN.xorsign.abs.f16 d, a, b;`
-    #[body = 13, spelling = "min.NaN.xorsign.abs.f16"]
-    pub fn min_nan_xorsign_abs_f16(a: F16, b: F16) -> F16;
-    /// `min.ftz.NaN.xorsign.abs.f16 d, a, b;`
-    #[body = 13, spelling = "min.ftz.NaN.xorsign.abs.f16"]
-    pub fn min_ftz_nan_xorsign_abs_f16(a: F16, b: F16) -> F16;
-    /// `min.ftz.xorsign.abs.f16 d, a, b;`
-    #[body = 13, spelling = "min.ftz.xorsign.abs.f16"]
-    pub fn min_ftz_xorsign_abs_f16(a: F16, b: F16) -> F16;
-    /// `min.xorsign.abs.f16 d, a, b;`
-    #[body = 13, spelling = "min.xorsign.abs.f16"]
-    pub fn min_xorsign_abs_f16(a: F16, b: F16) -> F16;
-    /// `min.NaN.xorsign.abs.f16x2 d, a, b;`
-    #[body = 14, spelling = "min.NaN.xorsign.abs.f16x2"]
-    pub fn min_nan_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `min.ftz.NaN.xorsign.abs.f16x2 d, a, b;`
-    #[body = 14, spelling = "min.ftz.NaN.xorsign.abs.f16x2"]
-    pub fn min_ftz_nan_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `min.ftz.xorsign.abs.f16x2 d, a, b;`
-    #[body = 14, spelling = "min.ftz.xorsign.abs.f16x2"]
-    pub fn min_ftz_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `min.xorsign.abs.f16x2 d, a, b;`
-    #[body = 14, spelling = "min.xorsign.abs.f16x2"]
-    pub fn min_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `min.NaN.xorsign.abs.bf16 d, a, b;`
-    #[body = 15, spelling = "min.NaN.xorsign.abs.bf16"]
-    pub fn min_nan_xorsign_abs_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `min.xorsign.abs.bf16 d, a, b;`
-    #[body = 15, spelling = "min.xorsign.abs.bf16"]
-    pub fn min_xorsign_abs_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `min.NaN.xorsign.abs.bf16x2 d, a, b;`
-    #[body = 16, spelling = "min.NaN.xorsign.abs.bf16x2"]
-    pub fn min_nan_xorsign_abs_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
-    /// `min.xorsign.abs.bf16x2 d, a, b;`
-    #[body = 16, spelling = "min.xorsign.abs.bf16x2"]
-    pub fn min_xorsign_abs_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
+/// `min.relu.s16x2 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.relu.s16x2")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn min_relu_s16x2(a: S16x2, b: S16x2) -> S16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.relu.s16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S16x2(d)
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); U16x2(d) }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    5 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    6 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); U8x4(d) }
-    7 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); S16x2(d) }
-    8 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    9 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); S8x4(d) }
-    10 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    11 => { let d: f32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    12 => { let d: f64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    13 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); F16(d) }
-    14 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); F16x2(d) }
-    15 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); Bf16(d) }
-    16 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); Bf16x2(d) }
+/// `min.relu.s32 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.relu.s32")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn min_relu_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("min.relu.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.relu.s8x4 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.relu.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn min_relu_s8x4(a: S8x4, b: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.relu.s8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
+}
+
+/// `min.s16x2 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.s16x2")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub fn min_s16x2(a: S16x2, b: S16x2) -> S16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.s16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S16x2(d)
+    })
+}
+
+/// `min.s32 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn min_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("min.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.s8x4 d, a, b;`
+///
+/// Gives the lesser of two integers, or of each pair of packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_13!()]
+#[doc(alias = "min.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn min_s8x4(a: S8x4, b: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.s8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
+}
+
+/// `min.NaN.f32 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.NaN.f32")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_nan_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.NaN.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.NaN.xorsign.abs.f32 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.NaN.xorsign.abs.f32")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_nan_xorsign_abs_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.NaN.xorsign.abs.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.f32 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn min_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.ftz.NaN.f32 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.ftz.NaN.f32")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_ftz_nan_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.ftz.NaN.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.ftz.NaN.xorsign.abs.f32 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.ftz.NaN.xorsign.abs.f32")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_ftz_nan_xorsign_abs_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.ftz.NaN.xorsign.abs.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.ftz.f32 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn min_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.ftz.xorsign.abs.f32 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.ftz.xorsign.abs.f32")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_ftz_xorsign_abs_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.ftz.xorsign.abs.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.xorsign.abs.f32 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.xorsign.abs.f32")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_xorsign_abs_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.xorsign.abs.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.NaN.abs.f32 d, a, b, c;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.NaN.abs.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn min_nan_abs_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.NaN.abs.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.NaN.f32 d, a, b, c;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.NaN.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn min_nan_f32_3(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.NaN.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.abs.f32 d, a, b, c;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.abs.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn min_abs_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.abs.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.f32 d, a, b, c;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn min_f32_3(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.ftz.NaN.abs.f32 d, a, b, c;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.ftz.NaN.abs.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn min_ftz_nan_abs_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.ftz.NaN.abs.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.ftz.NaN.f32 d, a, b, c;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.ftz.NaN.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn min_ftz_nan_f32_3(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.ftz.NaN.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.ftz.abs.f32 d, a, b, c;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.ftz.abs.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn min_ftz_abs_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.ftz.abs.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.ftz.f32 d, a, b, c;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_100 and later from PTX 8.8
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.ftz.f32")]
+#[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
+#[inline(always)]
+pub fn min_ftz_f32_3(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("min.ftz.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.f64 d, a, b;`
+///
+/// Gives the least of two or three floats.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_11!()]
+#[doc(alias = "min.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn min_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("min.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `min.NaN.f16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.NaN.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_nan_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.NaN.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `min.NaN.xorsign.abs.f16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.NaN.xorsign.abs.f16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_nan_xorsign_abs_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.NaN.xorsign.abs.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `min.f16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `min.ftz.NaN.f16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.ftz.NaN.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_ftz_nan_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.ftz.NaN.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `min.ftz.NaN.xorsign.abs.f16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.ftz.NaN.xorsign.abs.f16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_ftz_nan_xorsign_abs_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.ftz.NaN.xorsign.abs.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `min.ftz.f16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.ftz.f16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_ftz_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.ftz.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `min.ftz.xorsign.abs.f16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.ftz.xorsign.abs.f16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_ftz_xorsign_abs_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.ftz.xorsign.abs.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `min.xorsign.abs.f16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.xorsign.abs.f16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_xorsign_abs_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.xorsign.abs.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `min.NaN.f16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.NaN.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_nan_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.NaN.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `min.NaN.xorsign.abs.f16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.NaN.xorsign.abs.f16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_nan_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.NaN.xorsign.abs.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `min.f16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `min.ftz.NaN.f16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.ftz.NaN.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_ftz_nan_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.ftz.NaN.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `min.ftz.NaN.xorsign.abs.f16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.ftz.NaN.xorsign.abs.f16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_ftz_nan_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.ftz.NaN.xorsign.abs.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `min.ftz.f16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.ftz.f16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.ftz.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `min.ftz.xorsign.abs.f16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.ftz.xorsign.abs.f16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_ftz_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.ftz.xorsign.abs.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `min.xorsign.abs.f16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.xorsign.abs.f16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_xorsign_abs_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.xorsign.abs.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `min.NaN.bf16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.NaN.bf16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_nan_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.NaN.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `min.NaN.xorsign.abs.bf16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.NaN.xorsign.abs.bf16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_nan_xorsign_abs_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.NaN.xorsign.abs.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `min.bf16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.bf16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `min.xorsign.abs.bf16 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.xorsign.abs.bf16")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_xorsign_abs_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("min.xorsign.abs.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `min.NaN.bf16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.NaN.bf16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_nan_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.NaN.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `min.NaN.xorsign.abs.bf16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.NaN.xorsign.abs.bf16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_nan_xorsign_abs_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.NaN.xorsign.abs.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `min.bf16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.bf16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn min_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `min.xorsign.abs.bf16x2 d, a, b;`
+///
+/// Gives the lesser of two 16-bit floats, lane by lane for pairs.
+///
+/// - Floors: sm_86 and later from PTX 7.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_7!()]
+#[doc(alias = "min.xorsign.abs.bf16x2")]
+#[cfg_attr(lacks = "sm86_ptx72", unavailable(sm86_ptx72))]
+#[inline(always)]
+pub fn min_xorsign_abs_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("min.xorsign.abs.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
 }

@@ -3,204 +3,892 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Copies a value, a special register or the address of a name into a register.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)";
-
-    /// `mov.b16 d, a;`
-    #[body = 0, spelling = "mov.b16"]
-    pub fn mov_b16(a: u16) -> u16;
-    /// `mov.b32 d, a;`
-    #[body = 1, spelling = "mov.b32"]
-    pub fn mov_b32(a: u32) -> u32;
-    /// `mov.b64 d, a;`
-    #[body = 2, spelling = "mov.b64"]
-    pub fn mov_b64(a: u64) -> u64;
-    /// `mov.f32 d, a;`
-    #[body = 3, spelling = "mov.f32"]
-    pub fn mov_f32(a: f32) -> f32;
-    /// `mov.pred d, a;`
-    #[body = 5, spelling = "mov.pred"]
-    pub fn mov_pred(a: bool) -> bool;
-    /// `mov.s16 d, a;`
-    #[body = 6, spelling = "mov.s16"]
-    pub fn mov_s16(a: i16) -> i16;
-    /// `mov.s32 d, a;`
-    #[body = 7, spelling = "mov.s32"]
-    pub fn mov_s32(a: i32) -> i32;
-    /// `mov.s64 d, a;`
-    #[body = 8, spelling = "mov.s64"]
-    pub fn mov_s64(a: i64) -> i64;
-    /// `mov.u16 d, a;`
-    #[body = 0, spelling = "mov.u16"]
-    pub fn mov_u16(a: u16) -> u16;
-    /// `mov.u32 d, a;`
-    #[body = 1, spelling = "mov.u32"]
-    pub fn mov_u32(a: u32) -> u32;
-    /// `mov.u64 d, a;`
-    #[body = 2, spelling = "mov.u64"]
-    pub fn mov_u64(a: u64) -> u64;
-    /// `mov.v2.b16 d, a;`
-    #[body = 9, spelling = "mov.v2.b16"]
-    pub fn mov_v2_b16_pack2_unpack2(a: [u16; 2]) -> [u16; 2];
-    /// `mov.v2.b32 d, a;`
-    #[body = 10, spelling = "mov.v2.b32"]
-    pub fn mov_v2_b32_pack2_unpack2(a: [u32; 2]) -> [u32; 2];
-    /// `mov.v2.b64 d, a;`
-    #[body = 11, spelling = "mov.v2.b64"]
-    pub fn mov_v2_b64_pack2_unpack2(a: [u64; 2]) -> [u64; 2];
-    /// `mov.v2.f32 d, a;`
-    #[body = 12, spelling = "mov.v2.f32"]
-    pub fn mov_v2_f32_pack2_unpack2(a: [f32; 2]) -> [f32; 2];
-    /// `mov.v2.s16 d, a;`
-    #[body = 14, spelling = "mov.v2.s16"]
-    pub fn mov_v2_s16_pack2_unpack2(a: [i16; 2]) -> [i16; 2];
-    /// `mov.v2.s32 d, a;`
-    #[body = 15, spelling = "mov.v2.s32"]
-    pub fn mov_v2_s32_pack2_unpack2(a: [i32; 2]) -> [i32; 2];
-    /// `mov.v2.s64 d, a;`
-    #[body = 16, spelling = "mov.v2.s64"]
-    pub fn mov_v2_s64_pack2_unpack2(a: [i64; 2]) -> [i64; 2];
-    /// `mov.v2.u16 d, a;`
-    #[body = 9, spelling = "mov.v2.u16"]
-    pub fn mov_v2_u16_pack2_unpack2(a: [u16; 2]) -> [u16; 2];
-    /// `mov.v2.u32 d, a;`
-    #[body = 10, spelling = "mov.v2.u32"]
-    pub fn mov_v2_u32_pack2_unpack2(a: [u32; 2]) -> [u32; 2];
-    /// `mov.v2.u64 d, a;`
-    #[body = 11, spelling = "mov.v2.u64"]
-    pub fn mov_v2_u64_pack2_unpack2(a: [u64; 2]) -> [u64; 2];
-    /// `mov.v4.b16 d, a;`
-    #[body = 17, spelling = "mov.v4.b16"]
-    pub fn mov_v4_b16_pack4_unpack4(a: [u16; 4]) -> [u16; 4];
-    /// `mov.v4.b32 d, a;`
-    #[body = 18, spelling = "mov.v4.b32"]
-    pub fn mov_v4_b32_pack4_unpack4(a: [u32; 4]) -> [u32; 4];
-    /// `mov.v4.f32 d, a;`
-    #[body = 19, spelling = "mov.v4.f32"]
-    pub fn mov_v4_f32_pack4_unpack4(a: [f32; 4]) -> [f32; 4];
-    /// `mov.v4.s16 d, a;`
-    #[body = 20, spelling = "mov.v4.s16"]
-    pub fn mov_v4_s16_pack4_unpack4(a: [i16; 4]) -> [i16; 4];
-    /// `mov.v4.s32 d, a;`
-    #[body = 21, spelling = "mov.v4.s32"]
-    pub fn mov_v4_s32_pack4_unpack4(a: [i32; 4]) -> [i32; 4];
-    /// `mov.v4.u16 d, a;`
-    #[body = 17, spelling = "mov.v4.u16"]
-    pub fn mov_v4_u16_pack4_unpack4(a: [u16; 4]) -> [u16; 4];
-    /// `mov.v4.u32 d, a;`
-    #[body = 18, spelling = "mov.v4.u32"]
-    pub fn mov_v4_u32_pack4_unpack4(a: [u32; 4]) -> [u32; 4];
+macro_rules! manual_9_7_10_3 {
+    () => { "- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)" };
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Copies a value, a special register or the address of a name into a register.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)";
-
-    /// `mov.f64 d, a;`
-    #[body = 4, spelling = "mov.f64"]
-    pub fn mov_f64(a: f64) -> f64;
-    /// `mov.v2.f64 d, a;`
-    #[body = 13, spelling = "mov.v2.f64"]
-    pub fn mov_v2_f64_pack2_unpack2(a: [f64; 2]) -> [f64; 2];
+macro_rules! manual_9_7_10_4 {
+    () => { "- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)" };
 }
 
-functions! {
-    needs = NeedsBE99D3F5D6;
-    about = "Packs two or four values into one register, or takes one apart.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
-
-    /// `mov.b128 d, a;`
-    #[body = 22, spelling = "mov.b128"]
-    pub fn mov_b128(a: u128) -> u128;
-    /// `mov.b128 d, halves;`
-    #[body = 23, spelling = "mov.b128"]
-    pub fn mov_b128_pack2(halves: [u64; 2]) -> u128;
-    /// `mov.b128 d, quarters;`
-    #[body = 27, spelling = "mov.b128"]
-    pub fn mov_b128_pack4(quarters: [u32; 4]) -> u128;
-    /// `mov.b128 halves, a;`
-    #[body = 30, spelling = "mov.b128"]
-    pub fn mov_b128_unpack2(a: u128) -> [u64; 2];
-    /// `mov.b128 quarters, a;`
-    #[body = 34, spelling = "mov.b128"]
-    pub fn mov_b128_unpack4(a: u128) -> [u32; 4];
+/// `mov.b16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b16(a: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mov.b16 {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Packs two or four values into one register, or takes one apart.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
-
-    /// `mov.b16 d, halves;`
-    #[body = 24, spelling = "mov.b16"]
-    pub fn mov_b16_pack2(halves: [u8; 2]) -> u16;
-    /// `mov.b32 d, halves;`
-    #[body = 25, spelling = "mov.b32"]
-    pub fn mov_b32_pack2(halves: [u16; 2]) -> u32;
-    /// `mov.b64 d, halves;`
-    #[body = 26, spelling = "mov.b64"]
-    pub fn mov_b64_pack2(halves: [u32; 2]) -> u64;
-    /// `mov.b32 d, quarters;`
-    #[body = 28, spelling = "mov.b32"]
-    pub fn mov_b32_pack4(quarters: [u8; 4]) -> u32;
-    /// `mov.b64 d, quarters;`
-    #[body = 29, spelling = "mov.b64"]
-    pub fn mov_b64_pack4(quarters: [u16; 4]) -> u64;
-    /// `mov.b16 halves, a;`
-    #[body = 31, spelling = "mov.b16"]
-    pub fn mov_b16_unpack2(a: u16) -> [u8; 2];
-    /// `mov.b32 halves, a;`
-    #[body = 32, spelling = "mov.b32"]
-    pub fn mov_b32_unpack2(a: u32) -> [u16; 2];
-    /// `mov.b64 halves, a;`
-    #[body = 33, spelling = "mov.b64"]
-    pub fn mov_b64_unpack2(a: u64) -> [u32; 2];
-    /// `mov.b32 quarters, a;`
-    #[body = 35, spelling = "mov.b32"]
-    pub fn mov_b32_unpack4(a: u32) -> [u8; 4];
-    /// `mov.b64 quarters, a;`
-    #[body = 36, spelling = "mov.b64"]
-    pub fn mov_b64_unpack4(a: u64) -> [u16; 4];
+/// `mov.b32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b32(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.b32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
-    3 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    4 => { let d: f64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
-    5 => { let d: u32; asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; $spelling ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(pure, nomem, nostack)); d != 0 }
-    6 => { let d: i16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack)); d }
-    7 => { let d: i32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    8 => { let d: i64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
-    9 => { let [d0,d1]: [u16; 2]; let [a0,a1] = a; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}}};", out(reg16) d0, out(reg16) d1, inout(reg16) a0 => _, inout(reg16) a1 => _, options(pure, nomem, nostack)); [d0,d1] }
-    10 => { let [d0,d1]: [u32; 2]; let [a0,a1] = a; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}}};", out(reg32) d0, out(reg32) d1, inout(reg32) a0 => _, inout(reg32) a1 => _, options(pure, nomem, nostack)); [d0,d1] }
-    11 => { let [d0,d1]: [u64; 2]; let [a0,a1] = a; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}}};", out(reg64) d0, out(reg64) d1, inout(reg64) a0 => _, inout(reg64) a1 => _, options(pure, nomem, nostack)); [d0,d1] }
-    12 => { let [d0,d1]: [f32; 2]; let [a0,a1] = a; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}}};", out(reg32) d0, out(reg32) d1, inout(reg32) a0 => _, inout(reg32) a1 => _, options(pure, nomem, nostack)); [d0,d1] }
-    13 => { let [d0,d1]: [f64; 2]; let [a0,a1] = a; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}}};", out(reg64) d0, out(reg64) d1, inout(reg64) a0 => _, inout(reg64) a1 => _, options(pure, nomem, nostack)); [d0,d1] }
-    14 => { let [d0,d1]: [i16; 2]; let [a0,a1] = a; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}}};", out(reg16) d0, out(reg16) d1, inout(reg16) a0 => _, inout(reg16) a1 => _, options(pure, nomem, nostack)); [d0,d1] }
-    15 => { let [d0,d1]: [i32; 2]; let [a0,a1] = a; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}}};", out(reg32) d0, out(reg32) d1, inout(reg32) a0 => _, inout(reg32) a1 => _, options(pure, nomem, nostack)); [d0,d1] }
-    16 => { let [d0,d1]: [i64; 2]; let [a0,a1] = a; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}}};", out(reg64) d0, out(reg64) d1, inout(reg64) a0 => _, inout(reg64) a1 => _, options(pure, nomem, nostack)); [d0,d1] }
-    17 => { let [d0,d1,d2,d3]: [u16; 4]; let [a0,a1,a2,a3] = a; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, inout(reg16) a0 => _, inout(reg16) a1 => _, inout(reg16) a2 => _, inout(reg16) a3 => _, options(pure, nomem, nostack)); [d0,d1,d2,d3] }
-    18 => { let [d0,d1,d2,d3]: [u32; 4]; let [a0,a1,a2,a3] = a; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, inout(reg32) a0 => _, inout(reg32) a1 => _, inout(reg32) a2 => _, inout(reg32) a3 => _, options(pure, nomem, nostack)); [d0,d1,d2,d3] }
-    19 => { let [d0,d1,d2,d3]: [f32; 4]; let [a0,a1,a2,a3] = a; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, inout(reg32) a0 => _, inout(reg32) a1 => _, inout(reg32) a2 => _, inout(reg32) a3 => _, options(pure, nomem, nostack)); [d0,d1,d2,d3] }
-    20 => { let [d0,d1,d2,d3]: [i16; 4]; let [a0,a1,a2,a3] = a; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, inout(reg16) a0 => _, inout(reg16) a1 => _, inout(reg16) a2 => _, inout(reg16) a3 => _, options(pure, nomem, nostack)); [d0,d1,d2,d3] }
-    21 => { let [d0,d1,d2,d3]: [i32; 4]; let [a0,a1,a2,a3] = a; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, inout(reg32) a0 => _, inout(reg32) a1 => _, inout(reg32) a2 => _, inout(reg32) a3 => _, options(pure, nomem, nostack)); [d0,d1,d2,d3] }
-    22 => { let [d_low,d_high]: [u64; 2]; asm!("{{ .reg .b128 ptx_0; .reg .b128 ptx_1; mov.b128 ptx_1, {{{2}, {3}}}; $spelling ptx_0, ptx_1; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, in(reg64) a as u64, in(reg64) (a >> 64) as u64, options(pure, nomem, nostack)); d_low as u128 | (d_high as u128) << 64 }
-    23 => { let [d_low,d_high]: [u64; 2]; let [halves0,halves1] = halves; asm!("{{ .reg .b128 ptx_0; $spelling ptx_0, {{{2}, {3}}}; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, inout(reg64) halves0 => _, inout(reg64) halves1 => _, options(pure, nomem, nostack)); d_low as u128 | (d_high as u128) << 64 }
-    24 => { let d: u16; let [halves0,halves1] = halves; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {1}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {2}; $spelling {0}, {{ptx_0, ptx_1}}; }}", out(reg16) d, in(reg16) halves0 as u16, in(reg16) halves1 as u16, options(pure, nomem, nostack)); d }
-    25 => { let d: u32; let [halves0,halves1] = halves; asm!("$spelling {0}, {{{1}, {2}}};", out(reg32) d, inout(reg16) halves0 => _, inout(reg16) halves1 => _, options(pure, nomem, nostack)); d }
-    26 => { let d: u64; let [halves0,halves1] = halves; asm!("$spelling {0}, {{{1}, {2}}};", out(reg64) d, inout(reg32) halves0 => _, inout(reg32) halves1 => _, options(pure, nomem, nostack)); d }
-    27 => { let [d_low,d_high]: [u64; 2]; let [quarters0,quarters1,quarters2,quarters3] = quarters; asm!("{{ .reg .b128 ptx_0; $spelling ptx_0, {{{2}, {3}, {4}, {5}}}; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, inout(reg32) quarters0 => _, inout(reg32) quarters1 => _, inout(reg32) quarters2 => _, inout(reg32) quarters3 => _, options(pure, nomem, nostack)); d_low as u128 | (d_high as u128) << 64 }
-    28 => { let d: u32; let [quarters0,quarters1,quarters2,quarters3] = quarters; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {1}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {2}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {3}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {4}; $spelling {0}, {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", out(reg32) d, in(reg16) quarters0 as u16, in(reg16) quarters1 as u16, in(reg16) quarters2 as u16, in(reg16) quarters3 as u16, options(pure, nomem, nostack)); d }
-    29 => { let d: u64; let [quarters0,quarters1,quarters2,quarters3] = quarters; asm!("$spelling {0}, {{{1}, {2}, {3}, {4}}};", out(reg64) d, inout(reg16) quarters0 => _, inout(reg16) quarters1 => _, inout(reg16) quarters2 => _, inout(reg16) quarters3 => _, options(pure, nomem, nostack)); d }
-    30 => { let [halves0,halves1]: [u64; 2]; asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{2}, {3}}}; $spelling {{{0}, {1}}}, ptx_0; }}", out(reg64) halves0, out(reg64) halves1, in(reg64) a as u64, in(reg64) (a >> 64) as u64, options(pure, nomem, nostack)); [halves0,halves1] }
-    31 => { let [halves0,halves1]: [u16; 2]; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, {2}; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) halves0, out(reg16) halves1, in(reg16) a, options(pure, nomem, nostack)); [halves0 as u8,halves1 as u8] }
-    32 => { let [halves0,halves1]: [u16; 2]; asm!("$spelling {{{0}, {1}}}, {2};", out(reg16) halves0, out(reg16) halves1, in(reg32) a, options(pure, nomem, nostack)); [halves0,halves1] }
-    33 => { let [halves0,halves1]: [u32; 2]; asm!("$spelling {{{0}, {1}}}, {2};", out(reg32) halves0, out(reg32) halves1, in(reg64) a, options(pure, nomem, nostack)); [halves0,halves1] }
-    34 => { let [quarters0,quarters1,quarters2,quarters3]: [u32; 4]; asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{4}, {5}}}; $spelling {{{0}, {1}, {2}, {3}}}, ptx_0; }}", out(reg32) quarters0, out(reg32) quarters1, out(reg32) quarters2, out(reg32) quarters3, in(reg64) a as u64, in(reg64) (a >> 64) as u64, options(pure, nomem, nostack)); [quarters0,quarters1,quarters2,quarters3] }
-    35 => { let [quarters0,quarters1,quarters2,quarters3]: [u16; 4]; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, {4}; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) quarters0, out(reg16) quarters1, out(reg16) quarters2, out(reg16) quarters3, in(reg32) a, options(pure, nomem, nostack)); [quarters0 as u8,quarters1 as u8,quarters2 as u8,quarters3 as u8] }
-    36 => { let [quarters0,quarters1,quarters2,quarters3]: [u16; 4]; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {4};", out(reg16) quarters0, out(reg16) quarters1, out(reg16) quarters2, out(reg16) quarters3, in(reg64) a, options(pure, nomem, nostack)); [quarters0,quarters1,quarters2,quarters3] }
+/// `mov.b64 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b64(a: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.b64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.f32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mov.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.f64 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mov_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mov.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.pred d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.pred")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_pred(a: bool) -> bool {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; mov.pred ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(pure, nomem, nostack));
+        d != 0
+    })
+}
+
+/// `mov.s16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_s16(a: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("mov.s16 {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.s32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_s32(a: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mov.s32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.s64 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_s64(a: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("mov.s64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.u16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_u16(a: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mov.u16 {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.u32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_u32(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.u64 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_u64(a: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mov.u64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.v2.b16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_b16_pack2_unpack2(a: [u16; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.b16 {{{0}, {1}}}, {{{2}, {3}}};", out(reg16) d0, out(reg16) d1, inout(reg16) a0 => _, inout(reg16) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.b32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_b32_pack2_unpack2(a: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.b32 {{{0}, {1}}}, {{{2}, {3}}};", out(reg32) d0, out(reg32) d1, inout(reg32) a0 => _, inout(reg32) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.b64 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_b64_pack2_unpack2(a: [u64; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.b64 {{{0}, {1}}}, {{{2}, {3}}};", out(reg64) d0, out(reg64) d1, inout(reg64) a0 => _, inout(reg64) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.f32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_f32_pack2_unpack2(a: [f32; 2]) -> [f32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [f32; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.f32 {{{0}, {1}}}, {{{2}, {3}}};", out(reg32) d0, out(reg32) d1, inout(reg32) a0 => _, inout(reg32) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.f64 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mov_v2_f64_pack2_unpack2(a: [f64; 2]) -> [f64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [f64; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.f64 {{{0}, {1}}}, {{{2}, {3}}};", out(reg64) d0, out(reg64) d1, inout(reg64) a0 => _, inout(reg64) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.s16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_s16_pack2_unpack2(a: [i16; 2]) -> [i16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i16; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.s16 {{{0}, {1}}}, {{{2}, {3}}};", out(reg16) d0, out(reg16) d1, inout(reg16) a0 => _, inout(reg16) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.s32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_s32_pack2_unpack2(a: [i32; 2]) -> [i32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i32; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.s32 {{{0}, {1}}}, {{{2}, {3}}};", out(reg32) d0, out(reg32) d1, inout(reg32) a0 => _, inout(reg32) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.s64 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_s64_pack2_unpack2(a: [i64; 2]) -> [i64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [i64; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.s64 {{{0}, {1}}}, {{{2}, {3}}};", out(reg64) d0, out(reg64) d1, inout(reg64) a0 => _, inout(reg64) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.u16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_u16_pack2_unpack2(a: [u16; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.u16 {{{0}, {1}}}, {{{2}, {3}}};", out(reg16) d0, out(reg16) d1, inout(reg16) a0 => _, inout(reg16) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.u32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_u32_pack2_unpack2(a: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.u32 {{{0}, {1}}}, {{{2}, {3}}};", out(reg32) d0, out(reg32) d1, inout(reg32) a0 => _, inout(reg32) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v2.u64 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v2.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v2_u64_pack2_unpack2(a: [u64; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [a0, a1] = a;
+        asm!("mov.v2.u64 {{{0}, {1}}}, {{{2}, {3}}};", out(reg64) d0, out(reg64) d1, inout(reg64) a0 => _, inout(reg64) a1 => _, options(pure, nomem, nostack));
+        [d0, d1]
+    })
+}
+
+/// `mov.v4.b16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v4.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v4_b16_pack4_unpack4(a: [u16; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [a0, a1, a2, a3] = a;
+        asm!("mov.v4.b16 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, inout(reg16) a0 => _, inout(reg16) a1 => _, inout(reg16) a2 => _, inout(reg16) a3 => _, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `mov.v4.b32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v4.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v4_b32_pack4_unpack4(a: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [a0, a1, a2, a3] = a;
+        asm!("mov.v4.b32 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, inout(reg32) a0 => _, inout(reg32) a1 => _, inout(reg32) a2 => _, inout(reg32) a3 => _, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `mov.v4.f32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v4.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v4_f32_pack4_unpack4(a: [f32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [a0, a1, a2, a3] = a;
+        asm!("mov.v4.f32 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, inout(reg32) a0 => _, inout(reg32) a1 => _, inout(reg32) a2 => _, inout(reg32) a3 => _, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `mov.v4.s16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v4.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v4_s16_pack4_unpack4(a: [i16; 4]) -> [i16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i16; 4];
+        let [a0, a1, a2, a3] = a;
+        asm!("mov.v4.s16 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, inout(reg16) a0 => _, inout(reg16) a1 => _, inout(reg16) a2 => _, inout(reg16) a3 => _, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `mov.v4.s32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v4.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v4_s32_pack4_unpack4(a: [i32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [a0, a1, a2, a3] = a;
+        asm!("mov.v4.s32 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, inout(reg32) a0 => _, inout(reg32) a1 => _, inout(reg32) a2 => _, inout(reg32) a3 => _, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `mov.v4.u16 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v4.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v4_u16_pack4_unpack4(a: [u16; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [a0, a1, a2, a3] = a;
+        asm!("mov.v4.u16 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, inout(reg16) a0 => _, inout(reg16) a1 => _, inout(reg16) a2 => _, inout(reg16) a3 => _, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `mov.v4.u32 d, a;`
+///
+/// Copies a value, a special register or the address of a name into a register.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_3!()]
+#[doc(alias = "mov.v4.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_v4_u32_pack4_unpack4(a: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [a0, a1, a2, a3] = a;
+        asm!("mov.v4.u32 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, inout(reg32) a0 => _, inout(reg32) a1 => _, inout(reg32) a2 => _, inout(reg32) a3 => _, options(pure, nomem, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `mov.b128 d, a;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b128")]
+#[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
+#[inline(always)]
+pub fn mov_b128(a: u128) -> u128 {
+    device!(unsafe {
+        let [d_low, d_high]: [u64; 2];
+        asm!("{{ .reg .b128 ptx_0; .reg .b128 ptx_1; mov.b128 ptx_1, {{{2}, {3}}}; mov.b128 ptx_0, ptx_1; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, in(reg64) a as u64, in(reg64) (a >> 64) as u64, options(pure, nomem, nostack));
+        d_low as u128 | (d_high as u128) << 64
+    })
+}
+
+/// `mov.b128 d, halves;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b128")]
+#[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
+#[inline(always)]
+pub fn mov_b128_pack2(halves: [u64; 2]) -> u128 {
+    device!(unsafe {
+        let [d_low, d_high]: [u64; 2];
+        let [halves0, halves1] = halves;
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{2}, {3}}}; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, inout(reg64) halves0 => _, inout(reg64) halves1 => _, options(pure, nomem, nostack));
+        d_low as u128 | (d_high as u128) << 64
+    })
+}
+
+/// `mov.b16 d, halves;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b16_pack2(halves: [u8; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [halves0, halves1] = halves;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {1}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {2}; mov.b16 {0}, {{ptx_0, ptx_1}}; }}", out(reg16) d, in(reg16) halves0 as u16, in(reg16) halves1 as u16, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.b32 d, halves;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b32_pack2(halves: [u16; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [halves0, halves1] = halves;
+        asm!("mov.b32 {0}, {{{1}, {2}}};", out(reg32) d, inout(reg16) halves0 => _, inout(reg16) halves1 => _, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.b64 d, halves;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b64_pack2(halves: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [halves0, halves1] = halves;
+        asm!("mov.b64 {0}, {{{1}, {2}}};", out(reg64) d, inout(reg32) halves0 => _, inout(reg32) halves1 => _, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.b128 d, quarters;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b128")]
+#[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
+#[inline(always)]
+pub fn mov_b128_pack4(quarters: [u32; 4]) -> u128 {
+    device!(unsafe {
+        let [d_low, d_high]: [u64; 2];
+        let [quarters0, quarters1, quarters2, quarters3] = quarters;
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{2}, {3}, {4}, {5}}}; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) d_low, out(reg64) d_high, inout(reg32) quarters0 => _, inout(reg32) quarters1 => _, inout(reg32) quarters2 => _, inout(reg32) quarters3 => _, options(pure, nomem, nostack));
+        d_low as u128 | (d_high as u128) << 64
+    })
+}
+
+/// `mov.b32 d, quarters;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b32_pack4(quarters: [u8; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [quarters0, quarters1, quarters2, quarters3] = quarters;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {1}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {2}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {3}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {4}; mov.b32 {0}, {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", out(reg32) d, in(reg16) quarters0 as u16, in(reg16) quarters1 as u16, in(reg16) quarters2 as u16, in(reg16) quarters3 as u16, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.b64 d, quarters;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b64_pack4(quarters: [u16; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [quarters0, quarters1, quarters2, quarters3] = quarters;
+        asm!("mov.b64 {0}, {{{1}, {2}, {3}, {4}}};", out(reg64) d, inout(reg16) quarters0 => _, inout(reg16) quarters1 => _, inout(reg16) quarters2 => _, inout(reg16) quarters3 => _, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mov.b128 halves, a;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b128")]
+#[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
+#[inline(always)]
+pub fn mov_b128_unpack2(a: u128) -> [u64; 2] {
+    device!(unsafe {
+        let [halves0, halves1]: [u64; 2];
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{2}, {3}}}; mov.b128 {{{0}, {1}}}, ptx_0; }}", out(reg64) halves0, out(reg64) halves1, in(reg64) a as u64, in(reg64) (a >> 64) as u64, options(pure, nomem, nostack));
+        [halves0, halves1]
+    })
+}
+
+/// `mov.b16 halves, a;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b16_unpack2(a: u16) -> [u8; 2] {
+    device!(unsafe {
+        let [halves0, halves1]: [u16; 2];
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; mov.b16 {{ptx_0, ptx_1}}, {2}; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) halves0, out(reg16) halves1, in(reg16) a, options(pure, nomem, nostack));
+        [halves0 as u8, halves1 as u8]
+    })
+}
+
+/// `mov.b32 halves, a;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b32_unpack2(a: u32) -> [u16; 2] {
+    device!(unsafe {
+        let [halves0, halves1]: [u16; 2];
+        asm!("mov.b32 {{{0}, {1}}}, {2};", out(reg16) halves0, out(reg16) halves1, in(reg32) a, options(pure, nomem, nostack));
+        [halves0, halves1]
+    })
+}
+
+/// `mov.b64 halves, a;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b64_unpack2(a: u64) -> [u32; 2] {
+    device!(unsafe {
+        let [halves0, halves1]: [u32; 2];
+        asm!("mov.b64 {{{0}, {1}}}, {2};", out(reg32) halves0, out(reg32) halves1, in(reg64) a, options(pure, nomem, nostack));
+        [halves0, halves1]
+    })
+}
+
+/// `mov.b128 quarters, a;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_70 and later from PTX 8.3
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b128")]
+#[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
+#[inline(always)]
+pub fn mov_b128_unpack4(a: u128) -> [u32; 4] {
+    device!(unsafe {
+        let [quarters0, quarters1, quarters2, quarters3]: [u32; 4];
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{4}, {5}}}; mov.b128 {{{0}, {1}, {2}, {3}}}, ptx_0; }}", out(reg32) quarters0, out(reg32) quarters1, out(reg32) quarters2, out(reg32) quarters3, in(reg64) a as u64, in(reg64) (a >> 64) as u64, options(pure, nomem, nostack));
+        [quarters0, quarters1, quarters2, quarters3]
+    })
+}
+
+/// `mov.b32 quarters, a;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b32_unpack4(a: u32) -> [u8; 4] {
+    device!(unsafe {
+        let [quarters0, quarters1, quarters2, quarters3]: [u16; 4];
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; mov.b32 {{ptx_0, ptx_1, ptx_2, ptx_3}}, {4}; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) quarters0, out(reg16) quarters1, out(reg16) quarters2, out(reg16) quarters3, in(reg32) a, options(pure, nomem, nostack));
+        [quarters0 as u8, quarters1 as u8, quarters2 as u8, quarters3 as u8]
+    })
+}
+
+/// `mov.b64 quarters, a;`
+///
+/// Packs two or four values into one register, or takes one apart.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_4!()]
+#[doc(alias = "mov.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mov_b64_unpack4(a: u64) -> [u16; 4] {
+    device!(unsafe {
+        let [quarters0, quarters1, quarters2, quarters3]: [u16; 4];
+        asm!("mov.b64 {{{0}, {1}, {2}, {3}}}, {4};", out(reg16) quarters0, out(reg16) quarters1, out(reg16) quarters2, out(reg16) quarters3, in(reg64) a, options(pure, nomem, nostack));
+        [quarters0, quarters1, quarters2, quarters3]
+    })
 }

@@ -3,18 +3,33 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs8D4AC963F2;
-    about = "Transposes an 8 by 8 matrix that is spread over a warp's registers.\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-movmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
-
-    /// `movmatrix.sync.aligned.m8n8.trans.b16 d, a;`
-    #[body = 0, spelling = "movmatrix.sync.aligned.m8n8.trans.b16"]
-    pub unsafe fn movmatrix_sync_aligned_m8n8_trans_b16(a: u32) -> u32;
+macro_rules! manual_9_7_16_5_17 {
+    () => { "- Manual: [section 9.7.16.5.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-movmatrix)" };
 }
 
-bodies! {
-    0 => { let d: u32; converge(); asm!("/* collective $spelling */ $spelling {0}, {1};", out(reg32) d, in(reg32) a, options(nomem, nostack)); converge(); d }
+/// `movmatrix.sync.aligned.m8n8.trans.b16 d, a;`
+///
+/// Transposes an 8 by 8 matrix that is spread over a warp's registers.
+///
+/// - Floors: sm_75 and later from PTX 7.8
+/// - Contract: convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_17!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc(alias = "movmatrix.sync.aligned.m8n8.trans.b16")]
+#[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn movmatrix_sync_aligned_m8n8_trans_b16(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective movmatrix.sync.aligned.m8n8.trans.b16 */ movmatrix.sync.aligned.m8n8.trans.b16 {0}, {1};", out(reg32) d, in(reg32) a, options(nomem, nostack));
+        converge();
+        d
+    })
 }

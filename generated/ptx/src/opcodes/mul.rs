@@ -3,1504 +3,8903 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
-
-    /// `mul.hi.s16 d, a, b;`
-    #[body = 0, spelling = "mul.hi.s16"]
-    pub fn mul_hi_s16(a: i16, b: i16) -> i16;
-    /// `mul.hi.s32 d, a, b;`
-    #[body = 1, spelling = "mul.hi.s32"]
-    pub fn mul_hi_s32(a: i32, b: i32) -> i32;
-    /// `mul.hi.u16 d, a, b;`
-    #[body = 3, spelling = "mul.hi.u16"]
-    pub fn mul_hi_u16(a: u16, b: u16) -> u16;
-    /// `mul.hi.u32 d, a, b;`
-    #[body = 4, spelling = "mul.hi.u32"]
-    pub fn mul_hi_u32(a: u32, b: u32) -> u32;
-    /// `mul.hi.u64 d, a, b;`
-    #[body = 5, spelling = "mul.hi.u64"]
-    pub fn mul_hi_u64(a: u64, b: u64) -> u64;
-    /// `mul.lo.s16 d, a, b;`
-    #[body = 0, spelling = "mul.lo.s16"]
-    pub fn mul_lo_s16(a: i16, b: i16) -> i16;
-    /// `mul.lo.s32 d, a, b;`
-    #[body = 1, spelling = "mul.lo.s32"]
-    pub fn mul_lo_s32(a: i32, b: i32) -> i32;
-    /// `mul.lo.s64 d, a, b;`
-    #[body = 2, spelling = "mul.lo.s64"]
-    pub fn mul_lo_s64(a: i64, b: i64) -> i64;
-    /// `mul.lo.u16 d, a, b;`
-    #[body = 3, spelling = "mul.lo.u16"]
-    pub fn mul_lo_u16(a: u16, b: u16) -> u16;
-    /// `mul.lo.u32 d, a, b;`
-    #[body = 4, spelling = "mul.lo.u32"]
-    pub fn mul_lo_u32(a: u32, b: u32) -> u32;
-    /// `mul.lo.u64 d, a, b;`
-    #[body = 5, spelling = "mul.lo.u64"]
-    pub fn mul_lo_u64(a: u64, b: u64) -> u64;
-    /// `mul.wide.s16 d, a, b;`
-    #[body = 6, spelling = "mul.wide.s16"]
-    pub fn mul_wide_s16(a: i16, b: i16) -> i32;
-    /// `mul.wide.s32 d, a, b;`
-    #[body = 7, spelling = "mul.wide.s32"]
-    pub fn mul_wide_s32(a: i32, b: i32) -> i64;
-    /// `mul.wide.u16 d, a, b;`
-    #[body = 8, spelling = "mul.wide.u16"]
-    pub fn mul_wide_u16(a: u16, b: u16) -> u32;
-    /// `mul.wide.u32 d, a, b;`
-    #[body = 9, spelling = "mul.wide.u32"]
-    pub fn mul_wide_u32(a: u32, b: u32) -> u64;
+macro_rules! manual_9_7_1_3 {
+    () => { "- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
-
-    /// `mul.hi.s64 d, a, b;`
-    #[body = 2, spelling = "mul.hi.s64"]
-    pub fn mul_hi_s64(a: i64, b: i64) -> i64;
+macro_rules! manual_9_7_3_5 {
+    () => { "- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
-
-    /// `mul.f32 d, a, b;`
-    #[body = 10, spelling = "mul.f32"]
-    pub fn mul_f32(a: f32, b: f32) -> f32;
-    /// `mul.rn.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rn.f32"]
-    pub fn mul_rn_f32(a: f32, b: f32) -> f32;
-    /// `mul.rn.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rn.sat.f32"]
-    pub fn mul_rn_sat_f32(a: f32, b: f32) -> f32;
-    /// `mul.rz.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rz.f32"]
-    pub fn mul_rz_f32(a: f32, b: f32) -> f32;
-    /// `mul.rz.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rz.sat.f32"]
-    pub fn mul_rz_sat_f32(a: f32, b: f32) -> f32;
-    /// `mul.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.sat.f32"]
-    pub fn mul_sat_f32(a: f32, b: f32) -> f32;
+macro_rules! manual_9_7_4_3 {
+    () => { "- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)" };
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
-
-    /// `mul.ftz.f32 d, a, b;`
-    #[body = 10, spelling = "mul.ftz.f32"]
-    pub fn mul_ftz_f32(a: f32, b: f32) -> f32;
-    /// `mul.ftz.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.ftz.sat.f32"]
-    pub fn mul_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `mul.rn.ftz.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rn.ftz.f32"]
-    pub fn mul_rn_ftz_f32(a: f32, b: f32) -> f32;
-    /// `mul.rn.ftz.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rn.ftz.sat.f32"]
-    pub fn mul_rn_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `mul.rz.ftz.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rz.ftz.f32"]
-    pub fn mul_rz_ftz_f32(a: f32, b: f32) -> f32;
-    /// `mul.rz.ftz.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rz.ftz.sat.f32"]
-    pub fn mul_rz_ftz_sat_f32(a: f32, b: f32) -> f32;
+macro_rules! manual_9_7_5_4 {
+    () => { "- Manual: [section 9.7.5.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-mul)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
-
-    /// `mul.rm.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rm.f32"]
-    pub fn mul_rm_f32(a: f32, b: f32) -> f32;
-    /// `mul.rm.ftz.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rm.ftz.f32"]
-    pub fn mul_rm_ftz_f32(a: f32, b: f32) -> f32;
-    /// `mul.rm.ftz.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rm.ftz.sat.f32"]
-    pub fn mul_rm_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `mul.rm.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rm.sat.f32"]
-    pub fn mul_rm_sat_f32(a: f32, b: f32) -> f32;
-    /// `mul.rp.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rp.f32"]
-    pub fn mul_rp_f32(a: f32, b: f32) -> f32;
-    /// `mul.rp.ftz.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rp.ftz.f32"]
-    pub fn mul_rp_ftz_f32(a: f32, b: f32) -> f32;
-    /// `mul.rp.ftz.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rp.ftz.sat.f32"]
-    pub fn mul_rp_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `mul.rp.sat.f32 d, a, b;`
-    #[body = 10, spelling = "mul.rp.sat.f32"]
-    pub fn mul_rp_sat_f32(a: f32, b: f32) -> f32;
+macro_rules! manual_9_7_6_3 {
+    () => { "- Manual: [section 9.7.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-mul)" };
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
-
-    /// `mul.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.f32x2"]
-    pub fn mul_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.ftz.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.ftz.f32x2"]
-    pub fn mul_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.rm.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.rm.f32x2"]
-    pub fn mul_rm_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.rm.ftz.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.rm.ftz.f32x2"]
-    pub fn mul_rm_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.rn.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.rn.f32x2"]
-    pub fn mul_rn_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.rn.ftz.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.rn.ftz.f32x2"]
-    pub fn mul_rn_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.rp.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.rp.f32x2"]
-    pub fn mul_rp_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.rp.ftz.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.rp.ftz.f32x2"]
-    pub fn mul_rp_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.rz.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.rz.f32x2"]
-    pub fn mul_rz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `mul.rz.ftz.f32x2 d, a, b;`
-    #[body = 11, spelling = "mul.rz.ftz.f32x2"]
-    pub fn mul_rz_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
+/// `mul.hi.s16 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.hi.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_hi_s16(a: i16, b: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("mul.hi.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
-
-    /// `mul.f64 d, a, b;`
-    #[body = 12, spelling = "mul.f64"]
-    pub fn mul_f64(a: f64, b: f64) -> f64;
-    /// `mul.rm.f64 d, a, b;`
-    #[body = 12, spelling = "mul.rm.f64"]
-    pub fn mul_rm_f64(a: f64, b: f64) -> f64;
-    /// `mul.rn.f64 d, a, b;`
-    #[body = 12, spelling = "mul.rn.f64"]
-    pub fn mul_rn_f64(a: f64, b: f64) -> f64;
-    /// `mul.rp.f64 d, a, b;`
-    #[body = 12, spelling = "mul.rp.f64"]
-    pub fn mul_rp_f64(a: f64, b: f64) -> f64;
-    /// `mul.rz.f64 d, a, b;`
-    #[body = 12, spelling = "mul.rz.f64"]
-    pub fn mul_rz_f64(a: f64, b: f64) -> f64;
+/// `mul.hi.s32 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.hi.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_hi_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mul.hi.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4798B51936;
-    about = "Multiplies two 16-bit floats, or two pairs of them.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)";
-
-    /// `mul.f16 d, a, b;`
-    #[body = 13, spelling = "mul.f16"]
-    pub fn mul_f16(a: F16, b: F16) -> F16;
-    /// `mul.ftz.f16 d, a, b;`
-    #[body = 13, spelling = "mul.ftz.f16"]
-    pub fn mul_ftz_f16(a: F16, b: F16) -> F16;
-    /// `mul.ftz.sat.f16 d, a, b;`
-    #[body = 13, spelling = "mul.ftz.sat.f16"]
-    pub fn mul_ftz_sat_f16(a: F16, b: F16) -> F16;
-    /// `mul.rn.f16 d, a, b;`
-    #[body = 13, spelling = "mul.rn.f16"]
-    pub fn mul_rn_f16(a: F16, b: F16) -> F16;
-    /// `mul.rn.ftz.f16 d, a, b;`
-    #[body = 13, spelling = "mul.rn.ftz.f16"]
-    pub fn mul_rn_ftz_f16(a: F16, b: F16) -> F16;
-    /// `mul.rn.ftz.sat.f16 d, a, b;`
-    #[body = 13, spelling = "mul.rn.ftz.sat.f16"]
-    pub fn mul_rn_ftz_sat_f16(a: F16, b: F16) -> F16;
-    /// `mul.rn.sat.f16 d, a, b;`
-    #[body = 13, spelling = "mul.rn.sat.f16"]
-    pub fn mul_rn_sat_f16(a: F16, b: F16) -> F16;
-    /// `mul.sat.f16 d, a, b;`
-    #[body = 13, spelling = "mul.sat.f16"]
-    pub fn mul_sat_f16(a: F16, b: F16) -> F16;
-    /// `mul.f16x2 d, a, b;`
-    #[body = 14, spelling = "mul.f16x2"]
-    pub fn mul_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `mul.ftz.f16x2 d, a, b;`
-    #[body = 14, spelling = "mul.ftz.f16x2"]
-    pub fn mul_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `mul.ftz.sat.f16x2 d, a, b;`
-    #[body = 14, spelling = "mul.ftz.sat.f16x2"]
-    pub fn mul_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `mul.rn.f16x2 d, a, b;`
-    #[body = 14, spelling = "mul.rn.f16x2"]
-    pub fn mul_rn_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `mul.rn.ftz.f16x2 d, a, b;`
-    #[body = 14, spelling = "mul.rn.ftz.f16x2"]
-    pub fn mul_rn_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `mul.rn.ftz.sat.f16x2 d, a, b;`
-    #[body = 14, spelling = "mul.rn.ftz.sat.f16x2"]
-    pub fn mul_rn_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `mul.rn.sat.f16x2 d, a, b;`
-    #[body = 14, spelling = "mul.rn.sat.f16x2"]
-    pub fn mul_rn_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `mul.sat.f16x2 d, a, b;`
-    #[body = 14, spelling = "mul.sat.f16x2"]
-    pub fn mul_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
+/// `mul.hi.s64 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.hi.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_hi_s64(a: i64, b: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("mul.hi.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Multiplies two 16-bit floats, or two pairs of them.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)";
-
-    /// `mul.bf16 d, a, b;`
-    #[body = 15, spelling = "mul.bf16"]
-    pub fn mul_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `mul.rn.bf16 d, a, b;`
-    #[body = 15, spelling = "mul.rn.bf16"]
-    pub fn mul_rn_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `mul.bf16x2 d, a, b;`
-    #[body = 16, spelling = "mul.bf16x2"]
-    pub fn mul_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
-    /// `mul.rn.bf16x2 d, a, b;`
-    #[body = 16, spelling = "mul.rn.bf16x2"]
-    pub fn mul_rn_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
+/// `mul.hi.u16 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.hi.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_hi_u16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.hi.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Multiplies two pairs of floats into a 16-bit pair, changing format on the way.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.5.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-mul)";
-
-    /// `mul.ftz.rz.f16x2.f32x2.f32x2 d, a, c;`
-    #[body = 17, spelling = "mul.ftz.rz.f16x2.f32x2.f32x2"]
-    pub fn mul_ftz_rz_f16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> F16x2;
-    /// `mul.rz.bf16x2.f32x2.f32x2 d, a, c;`
-    #[body = 18, spelling = "mul.rz.bf16x2.f32x2.f32x2"]
-    pub fn mul_rz_bf16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> Bf16x2;
-    /// `mul.bf16x2.bf16x2.f16x2 d, a, c;`
-    #[body = 19, spelling = "mul.bf16x2.bf16x2.f16x2"]
-    pub fn mul_bf16x2_bf16x2_f16x2(a: Bf16x2, c: F16x2) -> Bf16x2;
-    /// `mul.f16x2.f16x2.bf16x2 d, a, c;`
-    #[body = 20, spelling = "mul.f16x2.f16x2.bf16x2"]
-    pub fn mul_f16x2_f16x2_bf16x2(a: F16x2, c: Bf16x2) -> F16x2;
+/// `mul.hi.u32 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.hi.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_hi_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.hi.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs956A0F8DC7;
-    about = "Multiplies two sets of four small floats into four 8-bit floats.\n\n- Floors: sm_100a, sm_103a from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-mul)";
-
-    /// `mul.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m1p4x4.e2m1p4x4"]
-    pub fn mul_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1p4x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.e4m3x4.e2m1p4x4.e2m1x4"]
-    pub fn mul_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1p4x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m1p4x4.e2m3x4"]
-    pub fn mul_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1p4x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m1p4x4.e3m2x4"]
-    pub fn mul_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1p4x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m1p4x4.e4m3x4"]
-    pub fn mul_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1p4x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m1p4x4.e5m2x4"]
-    pub fn mul_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1p4x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m1p4x4.ue8m0x4"]
-    pub fn mul_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1x4.e2m1p4x4 d, a, c;`
-    #[body = 23, spelling = "mul.e4m3x4.e2m1x4.e2m1p4x4"]
-    pub fn mul_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1x4.e2m1x4 d, a, c;`
-    #[body = 24, spelling = "mul.e4m3x4.e2m1x4.e2m1x4"]
-    pub fn mul_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1x4.e2m3x4 d, a, c;`
-    #[body = 23, spelling = "mul.e4m3x4.e2m1x4.e2m3x4"]
-    pub fn mul_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1x4.e3m2x4 d, a, c;`
-    #[body = 23, spelling = "mul.e4m3x4.e2m1x4.e3m2x4"]
-    pub fn mul_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1x4.e4m3x4 d, a, c;`
-    #[body = 23, spelling = "mul.e4m3x4.e2m1x4.e4m3x4"]
-    pub fn mul_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1x4.e5m2x4 d, a, c;`
-    #[body = 23, spelling = "mul.e4m3x4.e2m1x4.e5m2x4"]
-    pub fn mul_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m1x4.ue8m0x4 d, a, c;`
-    #[body = 23, spelling = "mul.e4m3x4.e2m1x4.ue8m0x4"]
-    pub fn mul_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m3x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m3x4.e2m1p4x4"]
-    pub fn mul_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m3x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.e4m3x4.e2m3x4.e2m1x4"]
-    pub fn mul_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m3x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m3x4.e2m3x4"]
-    pub fn mul_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m3x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m3x4.e3m2x4"]
-    pub fn mul_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m3x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m3x4.e4m3x4"]
-    pub fn mul_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m3x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m3x4.e5m2x4"]
-    pub fn mul_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e2m3x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e2m3x4.ue8m0x4"]
-    pub fn mul_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.e4m3x4.e3m2x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e3m2x4.e2m1p4x4"]
-    pub fn mul_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.e4m3x4.e3m2x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.e4m3x4.e3m2x4.e2m1x4"]
-    pub fn mul_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.e4m3x4.e3m2x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e3m2x4.e2m3x4"]
-    pub fn mul_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e3m2x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e3m2x4.e3m2x4"]
-    pub fn mul_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e3m2x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e3m2x4.e4m3x4"]
-    pub fn mul_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e3m2x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e3m2x4.e5m2x4"]
-    pub fn mul_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e3m2x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e3m2x4.ue8m0x4"]
-    pub fn mul_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.e4m3x4.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e4m3x4.e2m1p4x4"]
-    pub fn mul_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.e4m3x4.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.e4m3x4.e4m3x4.e2m1x4"]
-    pub fn mul_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.e4m3x4.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e4m3x4.e2m3x4"]
-    pub fn mul_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e4m3x4.e3m2x4"]
-    pub fn mul_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e4m3x4.e4m3x4"]
-    pub fn mul_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e4m3x4.e5m2x4"]
-    pub fn mul_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e4m3x4.ue8m0x4"]
-    pub fn mul_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.e4m3x4.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e5m2x4.e2m1p4x4"]
-    pub fn mul_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.e4m3x4.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.e4m3x4.e5m2x4.e2m1x4"]
-    pub fn mul_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.e4m3x4.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e5m2x4.e2m3x4"]
-    pub fn mul_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e5m2x4.e3m2x4"]
-    pub fn mul_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e5m2x4.e4m3x4"]
-    pub fn mul_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e5m2x4.e5m2x4"]
-    pub fn mul_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.e5m2x4.ue8m0x4"]
-    pub fn mul_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.e4m3x4.ue8m0x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.ue8m0x4.e2m1p4x4"]
-    pub fn mul_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.e4m3x4.ue8m0x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.e4m3x4.ue8m0x4.e2m1x4"]
-    pub fn mul_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.e4m3x4.ue8m0x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.ue8m0x4.e2m3x4"]
-    pub fn mul_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.ue8m0x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.ue8m0x4.e3m2x4"]
-    pub fn mul_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.ue8m0x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.ue8m0x4.e4m3x4"]
-    pub fn mul_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.e4m3x4.ue8m0x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.ue8m0x4.e5m2x4"]
-    pub fn mul_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.e4m3x4.ue8m0x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.e4m3x4.ue8m0x4.ue8m0x4"]
-    pub fn mul_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m1p4x4.e2m1p4x4"]
-    pub fn mul_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1p4x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.e5m2x4.e2m1p4x4.e2m1x4"]
-    pub fn mul_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1p4x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m1p4x4.e2m3x4"]
-    pub fn mul_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1p4x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m1p4x4.e3m2x4"]
-    pub fn mul_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1p4x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m1p4x4.e4m3x4"]
-    pub fn mul_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1p4x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m1p4x4.e5m2x4"]
-    pub fn mul_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1p4x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m1p4x4.ue8m0x4"]
-    pub fn mul_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1x4.e2m1p4x4 d, a, c;`
-    #[body = 27, spelling = "mul.e5m2x4.e2m1x4.e2m1p4x4"]
-    pub fn mul_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1x4.e2m1x4 d, a, c;`
-    #[body = 28, spelling = "mul.e5m2x4.e2m1x4.e2m1x4"]
-    pub fn mul_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1x4.e2m3x4 d, a, c;`
-    #[body = 27, spelling = "mul.e5m2x4.e2m1x4.e2m3x4"]
-    pub fn mul_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1x4.e3m2x4 d, a, c;`
-    #[body = 27, spelling = "mul.e5m2x4.e2m1x4.e3m2x4"]
-    pub fn mul_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1x4.e4m3x4 d, a, c;`
-    #[body = 27, spelling = "mul.e5m2x4.e2m1x4.e4m3x4"]
-    pub fn mul_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1x4.e5m2x4 d, a, c;`
-    #[body = 27, spelling = "mul.e5m2x4.e2m1x4.e5m2x4"]
-    pub fn mul_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m1x4.ue8m0x4 d, a, c;`
-    #[body = 27, spelling = "mul.e5m2x4.e2m1x4.ue8m0x4"]
-    pub fn mul_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m3x4.e2m1p4x4"]
-    pub fn mul_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.e5m2x4.e2m3x4.e2m1x4"]
-    pub fn mul_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m3x4.e2m3x4"]
-    pub fn mul_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m3x4.e3m2x4"]
-    pub fn mul_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m3x4.e4m3x4"]
-    pub fn mul_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m3x4.e5m2x4"]
-    pub fn mul_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e2m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e2m3x4.ue8m0x4"]
-    pub fn mul_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.e5m2x4.e3m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e3m2x4.e2m1p4x4"]
-    pub fn mul_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.e5m2x4.e3m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.e5m2x4.e3m2x4.e2m1x4"]
-    pub fn mul_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.e5m2x4.e3m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e3m2x4.e2m3x4"]
-    pub fn mul_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e3m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e3m2x4.e3m2x4"]
-    pub fn mul_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e3m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e3m2x4.e4m3x4"]
-    pub fn mul_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e3m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e3m2x4.e5m2x4"]
-    pub fn mul_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e3m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e3m2x4.ue8m0x4"]
-    pub fn mul_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.e5m2x4.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e4m3x4.e2m1p4x4"]
-    pub fn mul_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.e5m2x4.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.e5m2x4.e4m3x4.e2m1x4"]
-    pub fn mul_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.e5m2x4.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e4m3x4.e2m3x4"]
-    pub fn mul_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e4m3x4.e3m2x4"]
-    pub fn mul_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e4m3x4.e4m3x4"]
-    pub fn mul_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e4m3x4.e5m2x4"]
-    pub fn mul_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e4m3x4.ue8m0x4"]
-    pub fn mul_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.e5m2x4.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e5m2x4.e2m1p4x4"]
-    pub fn mul_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.e5m2x4.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.e5m2x4.e5m2x4.e2m1x4"]
-    pub fn mul_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.e5m2x4.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e5m2x4.e2m3x4"]
-    pub fn mul_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e5m2x4.e3m2x4"]
-    pub fn mul_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e5m2x4.e4m3x4"]
-    pub fn mul_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e5m2x4.e5m2x4"]
-    pub fn mul_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.e5m2x4.ue8m0x4"]
-    pub fn mul_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.e5m2x4.ue8m0x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.ue8m0x4.e2m1p4x4"]
-    pub fn mul_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.e5m2x4.ue8m0x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.e5m2x4.ue8m0x4.e2m1x4"]
-    pub fn mul_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.e5m2x4.ue8m0x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.ue8m0x4.e2m3x4"]
-    pub fn mul_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.ue8m0x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.ue8m0x4.e3m2x4"]
-    pub fn mul_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.ue8m0x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.ue8m0x4.e4m3x4"]
-    pub fn mul_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.e5m2x4.ue8m0x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.ue8m0x4.e5m2x4"]
-    pub fn mul_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.e5m2x4.ue8m0x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.e5m2x4.ue8m0x4.ue8m0x4"]
-    pub fn mul_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4"]
-    pub fn mul_rn_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1p4x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.e4m3x4.e2m1p4x4.e2m1x4"]
-    pub fn mul_rn_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1p4x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m1p4x4.e2m3x4"]
-    pub fn mul_rn_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1p4x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m1p4x4.e3m2x4"]
-    pub fn mul_rn_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1p4x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m1p4x4.e4m3x4"]
-    pub fn mul_rn_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1p4x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m1p4x4.e5m2x4"]
-    pub fn mul_rn_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1p4x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m1p4x4.ue8m0x4"]
-    pub fn mul_rn_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1x4.e2m1p4x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.e4m3x4.e2m1x4.e2m1p4x4"]
-    pub fn mul_rn_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1x4.e2m1x4 d, a, c;`
-    #[body = 24, spelling = "mul.rn.e4m3x4.e2m1x4.e2m1x4"]
-    pub fn mul_rn_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1x4.e2m3x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.e4m3x4.e2m1x4.e2m3x4"]
-    pub fn mul_rn_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1x4.e3m2x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.e4m3x4.e2m1x4.e3m2x4"]
-    pub fn mul_rn_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1x4.e4m3x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.e4m3x4.e2m1x4.e4m3x4"]
-    pub fn mul_rn_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1x4.e5m2x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.e4m3x4.e2m1x4.e5m2x4"]
-    pub fn mul_rn_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m1x4.ue8m0x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.e4m3x4.e2m1x4.ue8m0x4"]
-    pub fn mul_rn_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m3x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m3x4.e2m1p4x4"]
-    pub fn mul_rn_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m3x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.e4m3x4.e2m3x4.e2m1x4"]
-    pub fn mul_rn_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m3x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m3x4.e2m3x4"]
-    pub fn mul_rn_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m3x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m3x4.e3m2x4"]
-    pub fn mul_rn_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m3x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m3x4.e4m3x4"]
-    pub fn mul_rn_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m3x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m3x4.e5m2x4"]
-    pub fn mul_rn_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e2m3x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e2m3x4.ue8m0x4"]
-    pub fn mul_rn_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e3m2x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e3m2x4.e2m1p4x4"]
-    pub fn mul_rn_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e3m2x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.e4m3x4.e3m2x4.e2m1x4"]
-    pub fn mul_rn_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e3m2x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e3m2x4.e2m3x4"]
-    pub fn mul_rn_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e3m2x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e3m2x4.e3m2x4"]
-    pub fn mul_rn_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e3m2x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e3m2x4.e4m3x4"]
-    pub fn mul_rn_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e3m2x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e3m2x4.e5m2x4"]
-    pub fn mul_rn_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e3m2x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e3m2x4.ue8m0x4"]
-    pub fn mul_rn_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e4m3x4.e2m1p4x4"]
-    pub fn mul_rn_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.e4m3x4.e4m3x4.e2m1x4"]
-    pub fn mul_rn_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e4m3x4.e2m3x4"]
-    pub fn mul_rn_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e4m3x4.e3m2x4"]
-    pub fn mul_rn_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e4m3x4.e4m3x4"]
-    pub fn mul_rn_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e4m3x4.e5m2x4"]
-    pub fn mul_rn_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e4m3x4.ue8m0x4"]
-    pub fn mul_rn_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e5m2x4.e2m1p4x4"]
-    pub fn mul_rn_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.e4m3x4.e5m2x4.e2m1x4"]
-    pub fn mul_rn_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e5m2x4.e2m3x4"]
-    pub fn mul_rn_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e5m2x4.e3m2x4"]
-    pub fn mul_rn_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e5m2x4.e4m3x4"]
-    pub fn mul_rn_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e5m2x4.e5m2x4"]
-    pub fn mul_rn_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.e5m2x4.ue8m0x4"]
-    pub fn mul_rn_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.ue8m0x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.ue8m0x4.e2m1p4x4"]
-    pub fn mul_rn_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.ue8m0x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.e4m3x4.ue8m0x4.e2m1x4"]
-    pub fn mul_rn_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.ue8m0x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.ue8m0x4.e2m3x4"]
-    pub fn mul_rn_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.ue8m0x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.ue8m0x4.e3m2x4"]
-    pub fn mul_rn_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.ue8m0x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.ue8m0x4.e4m3x4"]
-    pub fn mul_rn_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.ue8m0x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.ue8m0x4.e5m2x4"]
-    pub fn mul_rn_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.e4m3x4.ue8m0x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.e4m3x4.ue8m0x4.ue8m0x4"]
-    pub fn mul_rn_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4"]
-    pub fn mul_rn_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1p4x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.e5m2x4.e2m1p4x4.e2m1x4"]
-    pub fn mul_rn_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1p4x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m1p4x4.e2m3x4"]
-    pub fn mul_rn_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1p4x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m1p4x4.e3m2x4"]
-    pub fn mul_rn_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1p4x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m1p4x4.e4m3x4"]
-    pub fn mul_rn_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1p4x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m1p4x4.e5m2x4"]
-    pub fn mul_rn_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1p4x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m1p4x4.ue8m0x4"]
-    pub fn mul_rn_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1x4.e2m1p4x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.e5m2x4.e2m1x4.e2m1p4x4"]
-    pub fn mul_rn_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1x4.e2m1x4 d, a, c;`
-    #[body = 28, spelling = "mul.rn.e5m2x4.e2m1x4.e2m1x4"]
-    pub fn mul_rn_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1x4.e2m3x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.e5m2x4.e2m1x4.e2m3x4"]
-    pub fn mul_rn_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1x4.e3m2x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.e5m2x4.e2m1x4.e3m2x4"]
-    pub fn mul_rn_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1x4.e4m3x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.e5m2x4.e2m1x4.e4m3x4"]
-    pub fn mul_rn_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1x4.e5m2x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.e5m2x4.e2m1x4.e5m2x4"]
-    pub fn mul_rn_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m1x4.ue8m0x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.e5m2x4.e2m1x4.ue8m0x4"]
-    pub fn mul_rn_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m3x4.e2m1p4x4"]
-    pub fn mul_rn_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.e5m2x4.e2m3x4.e2m1x4"]
-    pub fn mul_rn_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m3x4.e2m3x4"]
-    pub fn mul_rn_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m3x4.e3m2x4"]
-    pub fn mul_rn_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m3x4.e4m3x4"]
-    pub fn mul_rn_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m3x4.e5m2x4"]
-    pub fn mul_rn_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e2m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e2m3x4.ue8m0x4"]
-    pub fn mul_rn_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e3m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e3m2x4.e2m1p4x4"]
-    pub fn mul_rn_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e3m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.e5m2x4.e3m2x4.e2m1x4"]
-    pub fn mul_rn_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e3m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e3m2x4.e2m3x4"]
-    pub fn mul_rn_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e3m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e3m2x4.e3m2x4"]
-    pub fn mul_rn_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e3m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e3m2x4.e4m3x4"]
-    pub fn mul_rn_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e3m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e3m2x4.e5m2x4"]
-    pub fn mul_rn_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e3m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e3m2x4.ue8m0x4"]
-    pub fn mul_rn_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e4m3x4.e2m1p4x4"]
-    pub fn mul_rn_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.e5m2x4.e4m3x4.e2m1x4"]
-    pub fn mul_rn_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e4m3x4.e2m3x4"]
-    pub fn mul_rn_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e4m3x4.e3m2x4"]
-    pub fn mul_rn_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e4m3x4.e4m3x4"]
-    pub fn mul_rn_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e4m3x4.e5m2x4"]
-    pub fn mul_rn_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e4m3x4.ue8m0x4"]
-    pub fn mul_rn_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e5m2x4.e2m1p4x4"]
-    pub fn mul_rn_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.e5m2x4.e5m2x4.e2m1x4"]
-    pub fn mul_rn_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e5m2x4.e2m3x4"]
-    pub fn mul_rn_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e5m2x4.e3m2x4"]
-    pub fn mul_rn_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e5m2x4.e4m3x4"]
-    pub fn mul_rn_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e5m2x4.e5m2x4"]
-    pub fn mul_rn_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.e5m2x4.ue8m0x4"]
-    pub fn mul_rn_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.ue8m0x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.ue8m0x4.e2m1p4x4"]
-    pub fn mul_rn_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.ue8m0x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.e5m2x4.ue8m0x4.e2m1x4"]
-    pub fn mul_rn_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.ue8m0x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.ue8m0x4.e2m3x4"]
-    pub fn mul_rn_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.ue8m0x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.ue8m0x4.e3m2x4"]
-    pub fn mul_rn_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.ue8m0x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.ue8m0x4.e4m3x4"]
-    pub fn mul_rn_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.ue8m0x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.ue8m0x4.e5m2x4"]
-    pub fn mul_rn_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.e5m2x4.ue8m0x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.e5m2x4.ue8m0x4.ue8m0x4"]
-    pub fn mul_rn_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 d, a, c;`
-    #[body = 24, spelling = "mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 d, a, c;`
-    #[body = 23, spelling = "mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 d, a, c;`
-    #[body = 28, spelling = "mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 d, a, c;`
-    #[body = 27, spelling = "mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4"]
-    pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4"]
-    pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4"]
-    pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4"]
-    pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4"]
-    pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4 d, a, c;`
-    #[body = 23, spelling = "mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1x4.e2m1x4 d, a, c;`
-    #[body = 24, spelling = "mul.satfinite.e4m3x4.e2m1x4.e2m1x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1x4.e2m3x4 d, a, c;`
-    #[body = 23, spelling = "mul.satfinite.e4m3x4.e2m1x4.e2m3x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1x4.e3m2x4 d, a, c;`
-    #[body = 23, spelling = "mul.satfinite.e4m3x4.e2m1x4.e3m2x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1x4.e4m3x4 d, a, c;`
-    #[body = 23, spelling = "mul.satfinite.e4m3x4.e2m1x4.e4m3x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1x4.e5m2x4 d, a, c;`
-    #[body = 23, spelling = "mul.satfinite.e4m3x4.e2m1x4.e5m2x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m1x4.ue8m0x4 d, a, c;`
-    #[body = 23, spelling = "mul.satfinite.e4m3x4.e2m1x4.ue8m0x4"]
-    pub fn mul_satfinite_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4"]
-    pub fn mul_satfinite_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m3x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.satfinite.e4m3x4.e2m3x4.e2m1x4"]
-    pub fn mul_satfinite_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m3x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m3x4.e2m3x4"]
-    pub fn mul_satfinite_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m3x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m3x4.e3m2x4"]
-    pub fn mul_satfinite_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m3x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m3x4.e4m3x4"]
-    pub fn mul_satfinite_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m3x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m3x4.e5m2x4"]
-    pub fn mul_satfinite_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e2m3x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e2m3x4.ue8m0x4"]
-    pub fn mul_satfinite_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4"]
-    pub fn mul_satfinite_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e3m2x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.satfinite.e4m3x4.e3m2x4.e2m1x4"]
-    pub fn mul_satfinite_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e3m2x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e3m2x4.e2m3x4"]
-    pub fn mul_satfinite_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e3m2x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e3m2x4.e3m2x4"]
-    pub fn mul_satfinite_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e3m2x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e3m2x4.e4m3x4"]
-    pub fn mul_satfinite_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e3m2x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e3m2x4.e5m2x4"]
-    pub fn mul_satfinite_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e3m2x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e3m2x4.ue8m0x4"]
-    pub fn mul_satfinite_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4"]
-    pub fn mul_satfinite_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.satfinite.e4m3x4.e4m3x4.e2m1x4"]
-    pub fn mul_satfinite_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e4m3x4.e2m3x4"]
-    pub fn mul_satfinite_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e4m3x4.e3m2x4"]
-    pub fn mul_satfinite_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e4m3x4.e4m3x4"]
-    pub fn mul_satfinite_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e4m3x4.e5m2x4"]
-    pub fn mul_satfinite_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e4m3x4.ue8m0x4"]
-    pub fn mul_satfinite_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4"]
-    pub fn mul_satfinite_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.satfinite.e4m3x4.e5m2x4.e2m1x4"]
-    pub fn mul_satfinite_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e5m2x4.e2m3x4"]
-    pub fn mul_satfinite_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e5m2x4.e3m2x4"]
-    pub fn mul_satfinite_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e5m2x4.e4m3x4"]
-    pub fn mul_satfinite_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e5m2x4.e5m2x4"]
-    pub fn mul_satfinite_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.e5m2x4.ue8m0x4"]
-    pub fn mul_satfinite_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4"]
-    pub fn mul_satfinite_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.ue8m0x4.e2m1x4 d, a, c;`
-    #[body = 22, spelling = "mul.satfinite.e4m3x4.ue8m0x4.e2m1x4"]
-    pub fn mul_satfinite_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.ue8m0x4.e2m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.ue8m0x4.e2m3x4"]
-    pub fn mul_satfinite_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.ue8m0x4.e3m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.ue8m0x4.e3m2x4"]
-    pub fn mul_satfinite_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.ue8m0x4.e4m3x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.ue8m0x4.e4m3x4"]
-    pub fn mul_satfinite_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.ue8m0x4.e5m2x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.ue8m0x4.e5m2x4"]
-    pub fn mul_satfinite_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E4m3x4;
-    /// `mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4 d, a, c;`
-    #[body = 21, spelling = "mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4"]
-    pub fn mul_satfinite_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E4m3x4;
-    /// `mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4 d, a, c;`
-    #[body = 27, spelling = "mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1x4.e2m1x4 d, a, c;`
-    #[body = 28, spelling = "mul.satfinite.e5m2x4.e2m1x4.e2m1x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1x4.e2m3x4 d, a, c;`
-    #[body = 27, spelling = "mul.satfinite.e5m2x4.e2m1x4.e2m3x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1x4.e3m2x4 d, a, c;`
-    #[body = 27, spelling = "mul.satfinite.e5m2x4.e2m1x4.e3m2x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1x4.e4m3x4 d, a, c;`
-    #[body = 27, spelling = "mul.satfinite.e5m2x4.e2m1x4.e4m3x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1x4.e5m2x4 d, a, c;`
-    #[body = 27, spelling = "mul.satfinite.e5m2x4.e2m1x4.e5m2x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m1x4.ue8m0x4 d, a, c;`
-    #[body = 27, spelling = "mul.satfinite.e5m2x4.e2m1x4.ue8m0x4"]
-    pub fn mul_satfinite_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4"]
-    pub fn mul_satfinite_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.satfinite.e5m2x4.e2m3x4.e2m1x4"]
-    pub fn mul_satfinite_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m3x4.e2m3x4"]
-    pub fn mul_satfinite_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m3x4.e3m2x4"]
-    pub fn mul_satfinite_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m3x4.e4m3x4"]
-    pub fn mul_satfinite_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m3x4.e5m2x4"]
-    pub fn mul_satfinite_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e2m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e2m3x4.ue8m0x4"]
-    pub fn mul_satfinite_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4"]
-    pub fn mul_satfinite_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e3m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.satfinite.e5m2x4.e3m2x4.e2m1x4"]
-    pub fn mul_satfinite_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e3m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e3m2x4.e2m3x4"]
-    pub fn mul_satfinite_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e3m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e3m2x4.e3m2x4"]
-    pub fn mul_satfinite_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e3m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e3m2x4.e4m3x4"]
-    pub fn mul_satfinite_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e3m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e3m2x4.e5m2x4"]
-    pub fn mul_satfinite_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e3m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e3m2x4.ue8m0x4"]
-    pub fn mul_satfinite_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4"]
-    pub fn mul_satfinite_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.satfinite.e5m2x4.e4m3x4.e2m1x4"]
-    pub fn mul_satfinite_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e4m3x4.e2m3x4"]
-    pub fn mul_satfinite_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e4m3x4.e3m2x4"]
-    pub fn mul_satfinite_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e4m3x4.e4m3x4"]
-    pub fn mul_satfinite_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e4m3x4.e5m2x4"]
-    pub fn mul_satfinite_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e4m3x4.ue8m0x4"]
-    pub fn mul_satfinite_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4"]
-    pub fn mul_satfinite_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.satfinite.e5m2x4.e5m2x4.e2m1x4"]
-    pub fn mul_satfinite_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e5m2x4.e2m3x4"]
-    pub fn mul_satfinite_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e5m2x4.e3m2x4"]
-    pub fn mul_satfinite_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e5m2x4.e4m3x4"]
-    pub fn mul_satfinite_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e5m2x4.e5m2x4"]
-    pub fn mul_satfinite_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.e5m2x4.ue8m0x4"]
-    pub fn mul_satfinite_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4"]
-    pub fn mul_satfinite_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.ue8m0x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "mul.satfinite.e5m2x4.ue8m0x4.e2m1x4"]
-    pub fn mul_satfinite_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.ue8m0x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.ue8m0x4.e2m3x4"]
-    pub fn mul_satfinite_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.ue8m0x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.ue8m0x4.e3m2x4"]
-    pub fn mul_satfinite_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.ue8m0x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.ue8m0x4.e4m3x4"]
-    pub fn mul_satfinite_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.ue8m0x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.ue8m0x4.e5m2x4"]
-    pub fn mul_satfinite_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4"]
-    pub fn mul_satfinite_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E5m2x4;
+/// `mul.hi.u64 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.hi.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_hi_u64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.hi.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    5 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    6 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    7 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    8 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    9 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    10 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    11 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack)); F32x2(d) }
-    12 => { let d: f64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    13 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); F16(d) }
-    14 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); F16x2(d) }
-    15 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); Bf16(d) }
-    16 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    17 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack)); F16x2(d) }
-    18 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    19 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    20 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack)); F16x2(d) }
-    21 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    22 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    23 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    24 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    25 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
-    26 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
-    27 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
-    28 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
+/// `mul.lo.s16 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.lo.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_lo_s16(a: i16, b: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("mul.lo.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.lo.s32 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.lo.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_lo_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mul.lo.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.lo.s64 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.lo.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_lo_s64(a: i64, b: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("mul.lo.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.lo.u16 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.lo.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_lo_u16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.lo.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.lo.u32 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.lo.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_lo_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.lo.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.lo.u64 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.lo.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_lo_u64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.lo.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.wide.s16 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.wide.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_wide_s16(a: i16, b: i16) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("mul.wide.s16 {0}, {1}, {2};", out(reg32) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.wide.s32 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.wide.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_wide_s32(a: i32, b: i32) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("mul.wide.s32 {0}, {1}, {2};", out(reg64) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.wide.u16 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.wide.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_wide_u16(a: u16, b: u16) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.wide.u16 {0}, {1}, {2};", out(reg32) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.wide.u32 d, a, b;`
+///
+/// Multiplies two integers, keeping the low half, the high half or the whole product.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_3!()]
+#[doc(alias = "mul.wide.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_wide_u32(a: u32, b: u32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.wide.u32 {0}, {1}, {2};", out(reg64) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.ftz.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn mul_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.ftz.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn mul_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rm.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rm.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mul_rm_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rm.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rm.ftz.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rm.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mul_rm_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rm.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rm.ftz.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rm.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mul_rm_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rm.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rm.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rm.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mul_rm_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rm.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rn.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rn.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_rn_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rn.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rn.ftz.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rn.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn mul_rn_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rn.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rn.ftz.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rn.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn mul_rn_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rn.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rn.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rn.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_rn_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rn.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rp.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rp.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mul_rp_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rp.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rp.ftz.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rp.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mul_rp_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rp.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rp.ftz.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rp.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mul_rp_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rp.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rp.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rp.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn mul_rp_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rp.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rz.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rz.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_rz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rz.ftz.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rz.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn mul_rz_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rz.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rz.ftz.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rz.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn mul_rz_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rz.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rz.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_rz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.rz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.sat.f32 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn mul_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("mul.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.ftz.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.rm.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rm.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_rm_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.rm.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.rm.ftz.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rm.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_rm_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.rm.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.rn.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rn.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_rn_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.rn.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.rn.ftz.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rn.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_rn_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.rn.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.rp.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rp.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_rp_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.rp.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.rp.ftz.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rp.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_rp_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.rp.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.rz.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_rz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.rz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.rz.ftz.f32x2 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rz.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn mul_rz_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("mul.rz.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `mul.f64 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mul_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mul.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rm.f64 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rm.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mul_rm_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mul.rm.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rn.f64 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rn.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mul_rn_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mul.rn.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rp.f64 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rp.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mul_rp_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mul.rp.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.rz.f64 d, a, b;`
+///
+/// Multiplies two floats, or two pairs of them.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_5!()]
+#[doc(alias = "mul.rz.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn mul_rz_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("mul.rz.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `mul.f16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `mul.ftz.f16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_ftz_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.ftz.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `mul.ftz.sat.f16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.ftz.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_ftz_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.ftz.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `mul.rn.f16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_rn_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.rn.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `mul.rn.ftz.f16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_rn_ftz_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.rn.ftz.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `mul.rn.ftz.sat.f16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.ftz.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_rn_ftz_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.rn.ftz.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `mul.rn.sat.f16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_rn_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.rn.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `mul.sat.f16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `mul.f16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.ftz.f16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.ftz.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.ftz.sat.f16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.ftz.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.ftz.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.rn.f16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_rn_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.rn.ftz.f16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_rn_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.ftz.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.rn.ftz.sat.f16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.ftz.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_rn_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.ftz.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.rn.sat.f16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_rn_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.sat.f16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn mul_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.bf16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn mul_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `mul.rn.bf16 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn mul_rn_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("mul.rn.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `mul.bf16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn mul_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `mul.rn.bf16x2 d, a, b;`
+///
+/// Multiplies two 16-bit floats, or two pairs of them.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_3!()]
+#[doc(alias = "mul.rn.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn mul_rn_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `mul.ftz.rz.f16x2.f32x2.f32x2 d, a, c;`
+///
+/// Multiplies two pairs of floats into a 16-bit pair, changing format on the way.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_4!()]
+#[doc(alias = "mul.ftz.rz.f16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn mul_ftz_rz_f16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.ftz.rz.f16x2.f32x2.f32x2 {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.rz.bf16x2.f32x2.f32x2 d, a, c;`
+///
+/// Multiplies two pairs of floats into a 16-bit pair, changing format on the way.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_4!()]
+#[doc(alias = "mul.rz.bf16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn mul_rz_bf16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rz.bf16x2.f32x2.f32x2 {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `mul.bf16x2.bf16x2.f16x2 d, a, c;`
+///
+/// Multiplies two pairs of floats into a 16-bit pair, changing format on the way.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_4!()]
+#[doc(alias = "mul.bf16x2.bf16x2.f16x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn mul_bf16x2_bf16x2_f16x2(a: Bf16x2, c: F16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.bf16x2.bf16x2.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `mul.f16x2.f16x2.bf16x2 d, a, c;`
+///
+/// Multiplies two pairs of floats into a 16-bit pair, changing format on the way.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_4!()]
+#[doc(alias = "mul.f16x2.f16x2.bf16x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn mul_f16x2_f16x2_bf16x2(a: F16x2, c: Bf16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.f16x2.f16x2.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1p4x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1p4x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1p4x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1p4x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1p4x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1p4x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1p4x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1p4x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1p4x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1p4x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1p4x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m1x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m1x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e2m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e2m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e3m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e3m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e3m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e3m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e3m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e3m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e3m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e3m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e3m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e3m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e3m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e3m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e3m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e3m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.ue8m0x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.ue8m0x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.ue8m0x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.ue8m0x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.ue8m0x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.ue8m0x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.ue8m0x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.ue8m0x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.ue8m0x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.ue8m0x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.ue8m0x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e4m3x4.ue8m0x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e4m3x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e4m3x4.ue8m0x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1p4x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1p4x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1p4x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1p4x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1p4x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1p4x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1p4x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1p4x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1p4x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1p4x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1p4x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m1x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m1x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e2m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e2m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e3m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e3m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e3m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e3m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e3m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e3m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e3m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e3m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e3m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e3m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e3m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e3m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e3m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e3m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.ue8m0x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.ue8m0x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.ue8m0x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.ue8m0x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.ue8m0x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.ue8m0x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.ue8m0x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.ue8m0x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.ue8m0x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.ue8m0x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.ue8m0x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.e5m2x4.ue8m0x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.e5m2x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.e5m2x4.ue8m0x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1p4x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1p4x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1p4x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1p4x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1p4x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1p4x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1p4x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1p4x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1p4x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1p4x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1p4x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m1x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m1x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e2m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e2m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e3m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e3m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e3m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e3m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e3m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e3m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e3m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e3m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e3m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e3m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e3m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e3m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e3m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e3m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.ue8m0x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.ue8m0x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.ue8m0x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.ue8m0x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.ue8m0x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.ue8m0x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.ue8m0x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.ue8m0x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.ue8m0x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.ue8m0x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.ue8m0x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e4m3x4.ue8m0x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e4m3x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e4m3x4.ue8m0x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1p4x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1p4x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1p4x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1p4x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1p4x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1p4x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1p4x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1p4x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1p4x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1p4x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1p4x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m1x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m1x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e2m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e2m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e3m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e3m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e3m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e3m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e3m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e3m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e3m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e3m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e3m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e3m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e3m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e3m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e3m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e3m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.ue8m0x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.ue8m0x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.ue8m0x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.ue8m0x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.ue8m0x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.ue8m0x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.ue8m0x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.ue8m0x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.ue8m0x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.ue8m0x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.ue8m0x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.e5m2x4.ue8m0x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.e5m2x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.e5m2x4.ue8m0x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_rn_satfinite_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m1x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m1x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e2m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e2m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e3m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e3m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e3m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e3m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e3m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e3m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e3m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e3m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e3m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e3m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e3m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e3m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.ue8m0x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.ue8m0x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.ue8m0x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.ue8m0x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.ue8m0x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.ue8m0x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.ue8m0x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.ue8m0x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.ue8m0x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.ue8m0x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e4m3x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1p4x4_e2m1p4x4(a: E2m1p4x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1p4x4_e2m1x4(a: E2m1p4x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1p4x4_e2m3x4(a: E2m1p4x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1p4x4_e3m2x4(a: E2m1p4x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1p4x4_e4m3x4(a: E2m1p4x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1p4x4_e5m2x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1p4x4_ue8m0x4(a: E2m1p4x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1x4_e2m1p4x4(a: E2m1x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1x4_e2m1x4(a: E2m1x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1x4_e2m3x4(a: E2m1x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1x4_e3m2x4(a: E2m1x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1x4_e4m3x4(a: E2m1x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1x4_e5m2x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m1x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m1x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m1x4_ue8m0x4(a: E2m1x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m1x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m3x4_e2m1p4x4(a: E2m3x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m3x4_e2m1x4(a: E2m3x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m3x4_e2m3x4(a: E2m3x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m3x4_e3m2x4(a: E2m3x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m3x4_e4m3x4(a: E2m3x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m3x4_e5m2x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e2m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e2m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e2m3x4_ue8m0x4(a: E2m3x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e2m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e3m2x4_e2m1p4x4(a: E3m2x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e3m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e3m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e3m2x4_e2m1x4(a: E3m2x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e3m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e3m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e3m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e3m2x4_e2m3x4(a: E3m2x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e3m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e3m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e3m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e3m2x4_e3m2x4(a: E3m2x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e3m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e3m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e3m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e3m2x4_e4m3x4(a: E3m2x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e3m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e3m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e3m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e3m2x4_e5m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e3m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e3m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e3m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e3m2x4_ue8m0x4(a: E3m2x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e3m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e4m3x4_e2m1p4x4(a: E4m3x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e4m3x4_e2m1x4(a: E4m3x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e4m3x4_e2m3x4(a: E4m3x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e4m3x4_e3m2x4(a: E4m3x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e4m3x4_e5m2x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e4m3x4_ue8m0x4(a: E4m3x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e5m2x4_e2m1p4x4(a: E5m2x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e5m2x4_e2m1x4(a: E5m2x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e5m2x4_e2m3x4(a: E5m2x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e5m2x4_e3m2x4(a: E5m2x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e5m2x4_e4m3x4(a: E5m2x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_e5m2x4_ue8m0x4(a: E5m2x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_ue8m0x4_e2m1p4x4(a: Ue8m0x4, c: E2m1p4x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.ue8m0x4.e2m1x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.ue8m0x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_ue8m0x4_e2m1x4(a: Ue8m0x4, c: E2m1x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.ue8m0x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg16) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.ue8m0x4.e2m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.ue8m0x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_ue8m0x4_e2m3x4(a: Ue8m0x4, c: E2m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.ue8m0x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.ue8m0x4.e3m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.ue8m0x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_ue8m0x4_e3m2x4(a: Ue8m0x4, c: E3m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.ue8m0x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.ue8m0x4.e4m3x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.ue8m0x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_ue8m0x4_e4m3x4(a: Ue8m0x4, c: E4m3x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.ue8m0x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.ue8m0x4.e5m2x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.ue8m0x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_ue8m0x4_e5m2x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.ue8m0x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4 d, a, c;`
+///
+/// Multiplies two sets of four small floats into four 8-bit floats.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_3!()]
+#[doc(alias = "mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn mul_satfinite_e5m2x4_ue8m0x4_ue8m0x4(a: Ue8m0x4, c: Ue8m0x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
 }

@@ -3,18 +3,25 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs8EBA6026A4;
-    about = "Pauses the thread for roughly some nanoseconds, and at most twice as long.\n\n- Floors: sm_70 and later from PTX 6.2\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.21.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-nanosleep)";
-
-    /// `nanosleep.u32 t;`
-    #[body = 0, spelling = "nanosleep.u32"]
-    pub fn nanosleep_u32(t: u32);
+macro_rules! manual_9_7_21_2 {
+    () => { "- Manual: [section 9.7.21.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-nanosleep)" };
 }
 
-bodies! {
-    0 => { asm!("$spelling {0};", in(reg32) t, options(nomem, nostack)); }
+/// `nanosleep.u32 t;`
+///
+/// Pauses the thread for roughly some nanoseconds, and at most twice as long.
+///
+/// - Floors: sm_70 and later from PTX 6.2
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_21_2!()]
+#[doc(alias = "nanosleep.u32")]
+#[cfg_attr(lacks = "sm70_ptx62", unavailable(sm70_ptx62))]
+#[inline(always)]
+pub fn nanosleep_u32(t: u32) {
+    device!(unsafe {
+        asm!("nanosleep.u32 {0};", in(reg32) t, options(nomem, nostack));
+    })
 }

@@ -3,99 +3,263 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Negates a signed integer, or its packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)";
-
-    /// `neg.s16 d, a;`
-    #[body = 0, spelling = "neg.s16"]
-    pub fn neg_s16(a: i16) -> i16;
-    /// `neg.s32 d, a;`
-    #[body = 1, spelling = "neg.s32"]
-    pub fn neg_s32(a: i32) -> i32;
-    /// `neg.s64 d, a;`
-    #[body = 2, spelling = "neg.s64"]
-    pub fn neg_s64(a: i64) -> i64;
+macro_rules! manual_9_7_1_12 {
+    () => { "- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)" };
 }
 
-functions! {
-    needs = Needs2857D33EA1;
-    about = "Negates a signed integer, or its packed lanes.\n\n- Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)";
-
-    /// `neg.s8x4 d, a;`
-    #[body = 3, spelling = "neg.s8x4"]
-    pub fn neg_s8x4(a: S8x4) -> S8x4;
+macro_rules! manual_9_7_3_10 {
+    () => { "- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Flips the sign of a float.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
-
-    /// `neg.f32 d, a;`
-    #[body = 4, spelling = "neg.f32"]
-    pub fn neg_f32(a: f32) -> f32;
+macro_rules! manual_9_7_4_5 {
+    () => { "- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)" };
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Flips the sign of a float.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
-
-    /// `neg.ftz.f32 d, a;`
-    #[body = 4, spelling = "neg.ftz.f32"]
-    pub fn neg_ftz_f32(a: f32) -> f32;
+/// `neg.s16 d, a;`
+///
+/// Negates a signed integer, or its packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_12!()]
+#[doc(alias = "neg.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn neg_s16(a: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("neg.s16 {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Flips the sign of a float.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
-
-    /// `neg.f64 d, a;`
-    #[body = 5, spelling = "neg.f64"]
-    pub fn neg_f64(a: f64) -> f64;
+/// `neg.s32 d, a;`
+///
+/// Negates a signed integer, or its packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_12!()]
+#[doc(alias = "neg.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn neg_s32(a: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("neg.s32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs07AA023A20;
-    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n- Floors: sm_53 and later from PTX 6.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
-
-    /// `neg.f16 d, a;`
-    #[body = 6, spelling = "neg.f16"]
-    pub fn neg_f16(a: F16) -> F16;
-    /// `neg.ftz.f16 d, a;`
-    #[body = 6, spelling = "neg.ftz.f16"]
-    pub fn neg_ftz_f16(a: F16) -> F16;
-    /// `neg.f16x2 d, a;`
-    #[body = 7, spelling = "neg.f16x2"]
-    pub fn neg_f16x2(a: F16x2) -> F16x2;
-    /// `neg.ftz.f16x2 d, a;`
-    #[body = 7, spelling = "neg.ftz.f16x2"]
-    pub fn neg_ftz_f16x2(a: F16x2) -> F16x2;
+/// `neg.s64 d, a;`
+///
+/// Negates a signed integer, or its packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_12!()]
+#[doc(alias = "neg.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn neg_s64(a: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("neg.s64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
-
-    /// `neg.bf16 d, a;`
-    #[body = 8, spelling = "neg.bf16"]
-    pub fn neg_bf16(a: Bf16) -> Bf16;
-    /// `neg.bf16x2 d, a;`
-    #[body = 9, spelling = "neg.bf16x2"]
-    pub fn neg_bf16x2(a: Bf16x2) -> Bf16x2;
+/// `neg.s8x4 d, a;`
+///
+/// Negates a signed integer, or its packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_12!()]
+#[doc(alias = "neg.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn neg_s8x4(a: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("neg.s8x4 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack)); d }
-    1 => { let d: i32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    2 => { let d: i64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); S8x4(d) }
-    4 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    5 => { let d: f64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
-    6 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack)); F16(d) }
-    7 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); F16x2(d) }
-    8 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack)); Bf16(d) }
-    9 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); Bf16x2(d) }
+/// `neg.f32 d, a;`
+///
+/// Flips the sign of a float.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_10!()]
+#[doc(alias = "neg.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn neg_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("neg.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `neg.ftz.f32 d, a;`
+///
+/// Flips the sign of a float.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_10!()]
+#[doc(alias = "neg.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn neg_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("neg.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `neg.f64 d, a;`
+///
+/// Flips the sign of a float.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_10!()]
+#[doc(alias = "neg.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn neg_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("neg.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `neg.f16 d, a;`
+///
+/// Flips the sign of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_53 and later from PTX 6.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_5!()]
+#[doc(alias = "neg.f16")]
+#[cfg_attr(lacks = "sm53_ptx60", unavailable(sm53_ptx60))]
+#[inline(always)]
+pub fn neg_f16(a: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("neg.f16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `neg.ftz.f16 d, a;`
+///
+/// Flips the sign of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_53 and later from PTX 6.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_5!()]
+#[doc(alias = "neg.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx60", unavailable(sm53_ptx60))]
+#[inline(always)]
+pub fn neg_ftz_f16(a: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("neg.ftz.f16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `neg.f16x2 d, a;`
+///
+/// Flips the sign of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_53 and later from PTX 6.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_5!()]
+#[doc(alias = "neg.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx60", unavailable(sm53_ptx60))]
+#[inline(always)]
+pub fn neg_f16x2(a: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("neg.f16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `neg.ftz.f16x2 d, a;`
+///
+/// Flips the sign of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_53 and later from PTX 6.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_5!()]
+#[doc(alias = "neg.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx60", unavailable(sm53_ptx60))]
+#[inline(always)]
+pub fn neg_ftz_f16x2(a: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("neg.ftz.f16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `neg.bf16 d, a;`
+///
+/// Flips the sign of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_5!()]
+#[doc(alias = "neg.bf16")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn neg_bf16(a: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("neg.bf16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `neg.bf16x2 d, a;`
+///
+/// Flips the sign of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_5!()]
+#[doc(alias = "neg.bf16x2")]
+#[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
+#[inline(always)]
+pub fn neg_bf16x2(a: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("neg.bf16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
 }

@@ -3,30 +3,84 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Flips every bit of a value, or a predicate.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-not)";
-
-    /// `not.b16 d, a;`
-    #[body = 0, spelling = "not.b16"]
-    pub fn not_b16(a: u16) -> u16;
-    /// `not.b32 d, a;`
-    #[body = 1, spelling = "not.b32"]
-    pub fn not_b32(a: u32) -> u32;
-    /// `not.b64 d, a;`
-    #[body = 2, spelling = "not.b64"]
-    pub fn not_b64(a: u64) -> u64;
-    /// `not.pred d, a;`
-    #[body = 3, spelling = "not.pred"]
-    pub fn not_pred(a: bool) -> bool;
+macro_rules! manual_9_7_9_4 {
+    () => { "- Manual: [section 9.7.9.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-not)" };
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; $spelling ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(pure, nomem, nostack)); d != 0 }
+/// `not.b16 d, a;`
+///
+/// Flips every bit of a value, or a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_4!()]
+#[doc(alias = "not.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn not_b16(a: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("not.b16 {0}, {1};", out(reg16) d, in(reg16) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `not.b32 d, a;`
+///
+/// Flips every bit of a value, or a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_4!()]
+#[doc(alias = "not.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn not_b32(a: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("not.b32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `not.b64 d, a;`
+///
+/// Flips every bit of a value, or a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_4!()]
+#[doc(alias = "not.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn not_b64(a: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("not.b64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `not.pred d, a;`
+///
+/// Flips every bit of a value, or a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_4!()]
+#[doc(alias = "not.pred")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn not_pred(a: bool) -> bool {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; not.pred ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(pure, nomem, nostack));
+        d != 0
+    })
 }

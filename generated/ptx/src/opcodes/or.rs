@@ -3,30 +3,84 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Keeps the bits that are set in either value, or ORs two predicates.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-or)";
-
-    /// `or.b16 d, a, b;`
-    #[body = 0, spelling = "or.b16"]
-    pub fn or_b16(a: u16, b: u16) -> u16;
-    /// `or.b32 d, a, b;`
-    #[body = 1, spelling = "or.b32"]
-    pub fn or_b32(a: u32, b: u32) -> u32;
-    /// `or.b64 d, a, b;`
-    #[body = 2, spelling = "or.b64"]
-    pub fn or_b64(a: u64, b: u64) -> u64;
-    /// `or.pred d, a, b;`
-    #[body = 3, spelling = "or.pred"]
-    pub fn or_pred(a: bool, b: bool) -> bool;
+macro_rules! manual_9_7_9_2 {
+    () => { "- Manual: [section 9.7.9.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-or)" };
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; .reg .pred ptx_2; setp.ne.u32 ptx_2, {2}, 0; $spelling ptx_0, ptx_1, ptx_2; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) b as u32, options(pure, nomem, nostack)); d != 0 }
+/// `or.b16 d, a, b;`
+///
+/// Keeps the bits that are set in either value, or ORs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_2!()]
+#[doc(alias = "or.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn or_b16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("or.b16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `or.b32 d, a, b;`
+///
+/// Keeps the bits that are set in either value, or ORs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_2!()]
+#[doc(alias = "or.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn or_b32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("or.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `or.b64 d, a, b;`
+///
+/// Keeps the bits that are set in either value, or ORs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_2!()]
+#[doc(alias = "or.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn or_b64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("or.b64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `or.pred d, a, b;`
+///
+/// Keeps the bits that are set in either value, or ORs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_2!()]
+#[doc(alias = "or.pred")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn or_pred(a: bool, b: bool) -> bool {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; .reg .pred ptx_2; setp.ne.u32 ptx_2, {2}, 0; or.pred ptx_0, ptx_1, ptx_2; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) b as u32, options(pure, nomem, nostack));
+        d != 0
+    })
 }

@@ -3,28 +3,43 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Signals events for a profiler to count.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: has other effects; safe\n- Evidence: executes\n- `A`: 0..=15\n- Manual: [section 9.7.21.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-pmevent)";
-
-    /// `pmevent a;`
-    #[body = 0, opcode = "pmevent"]
-    pub fn pmevent<const A: u32>();
+macro_rules! manual_9_7_21_3 {
+    () => { "- Manual: [section 9.7.21.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-pmevent)" };
 }
 
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "Signals events for a profiler to count.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: has other effects; safe\n- Evidence: executes\n- `A`: 0..=65535\n- Manual: [section 9.7.21.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-pmevent)";
-
-    /// `pmevent.mask a;`
-    #[body = 1, spelling = "pmevent.mask"]
-    pub fn pmevent_mask<const A: u32>();
+/// `pmevent a;`
+///
+/// Signals events for a profiler to count.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+/// - `A`: 0..=15
+#[doc = manual_9_7_21_3!()]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn pmevent<const A: u32>() {
+    device!(unsafe {
+        asm!("pmevent {0};", const within(A as _, &[(0, 15, 1)], "A must be in 0..=15"), options(nomem, nostack));
+    })
 }
 
-bodies! {
-    0 => { asm!("$spelling {0};", const within(A as _, &[(0, 15, 1)], "A must be in 0..=15"), options(nomem, nostack)); }
-    1 => { asm!("$spelling {0};", const within(A as _, &[(0, 65535, 1)], "A must be in 0..=65535"), options(nomem, nostack)); }
+/// `pmevent.mask a;`
+///
+/// Signals events for a profiler to count.
+///
+/// - Floors: sm_20 and later from PTX 3.0
+/// - Contract: has other effects; safe
+/// - Evidence: executes
+/// - `A`: 0..=65535
+#[doc = manual_9_7_21_3!()]
+#[doc(alias = "pmevent.mask")]
+#[cfg_attr(lacks = "sm20_ptx30", unavailable(sm20_ptx30))]
+#[inline(always)]
+pub fn pmevent_mask<const A: u32>() {
+    device!(unsafe {
+        asm!("pmevent.mask {0};", const within(A as _, &[(0, 65535, 1)], "A must be in 0..=65535"), options(nomem, nostack));
+    })
 }

@@ -3,73 +3,281 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
-
-    /// `prefetch.L1 [a];`
-    #[body = 0, spelling = "prefetch.L1"]
-    pub unsafe fn prefetch_l1(a: *const impl Sized);
-    /// `prefetch.L2 [a];`
-    #[body = 0, spelling = "prefetch.L2"]
-    pub unsafe fn prefetch_l2(a: *const impl Sized);
-    /// `prefetch.global.L1 [a];`
-    #[body = 1, spelling = "prefetch.global.L1"]
-    pub unsafe fn prefetch_global_l1(a: Global<impl Sized>);
-    /// `prefetch.global.L2 [a];`
-    #[body = 1, spelling = "prefetch.global.L2"]
-    pub unsafe fn prefetch_global_l2(a: Global<impl Sized>);
-    /// `prefetch.local.L1 [a];`
-    #[body = 1, spelling = "prefetch.local.L1"]
-    pub unsafe fn prefetch_local_l1(a: Local<impl Sized>);
-    /// `prefetch.local.L2 [a];`
-    #[body = 1, spelling = "prefetch.local.L2"]
-    pub unsafe fn prefetch_local_l2(a: Local<impl Sized>);
+macro_rules! manual_9_7_10_16 {
+    () => { "- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)" };
 }
 
-functions! {
-    needs = Needs0F5412BE06;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must point to at least one valid byte of global memory.";
-
-    /// `prefetch.L1::32B.valid_addr [a];`
-    #[body = 0, spelling = "prefetch.L1::32B.valid_addr"]
-    pub unsafe fn prefetch_l1_32b_valid_addr(a: *const impl Sized);
-    /// `prefetch.global.L1::32B.valid_addr [a];`
-    #[body = 1, spelling = "prefetch.global.L1::32B.valid_addr"]
-    pub unsafe fn prefetch_global_l1_32b_valid_addr(a: Global<impl Sized>);
+/// `prefetch.L1 [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetch.L1")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn prefetch_l1(a: *const impl Sized) {
+    device!(unsafe {
+        asm!("prefetch.L1 [{0}];", in(reg64) a, options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs41EAAE9946;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
-
-    /// `prefetch.global.L2::evict_last [a];`
-    #[body = 1, spelling = "prefetch.global.L2::evict_last"]
-    pub unsafe fn prefetch_global_l2_evict_last(a: Global<impl Sized>);
-    /// `prefetch.global.L2::evict_normal [a];`
-    #[body = 1, spelling = "prefetch.global.L2::evict_normal"]
-    pub unsafe fn prefetch_global_l2_evict_normal(a: Global<impl Sized>);
+/// `prefetch.L2 [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetch.L2")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn prefetch_l2(a: *const impl Sized) {
+    device!(unsafe {
+        asm!("prefetch.L2 [{0}];", in(reg64) a, options(readonly, nostack));
+    })
 }
 
-functions! {
-    needs = Needs39A85E0813;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must point to a valid tensor map.";
-
-    /// `prefetch.const.tensormap [a];`
-    #[body = 1, spelling = "prefetch.const.tensormap"]
-    pub unsafe fn prefetch_const_tensormap(a: Const<impl Sized>);
-    /// `prefetch.param.tensormap [a];`
-    #[body = 1, spelling = "prefetch.param.tensormap"]
-    pub unsafe fn prefetch_param_tensormap(a: Param<impl Sized>);
-    /// `prefetch.tensormap [a];`
-    #[body = 0, spelling = "prefetch.tensormap"]
-    pub unsafe fn prefetch_tensormap(a: *const impl Sized);
+/// `prefetch.global.L1 [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetch.global.L1")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn prefetch_global_l1(a: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.global.L1 [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
 }
 
-bodies! {
-    0 => { asm!("$spelling [{0}];", in(reg64) a, options(readonly, nostack)); }
-    1 => { asm!("$spelling [{0}];", in(reg64) a.0, options(readonly, nostack)); }
+/// `prefetch.global.L2 [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetch.global.L2")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn prefetch_global_l2(a: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.global.L2 [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.local.L1 [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetch.local.L1")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn prefetch_local_l1(a: Local<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.local.L1 [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.local.L2 [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetch.local.L2")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn prefetch_local_l2(a: Local<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.local.L2 [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.L1::32B.valid_addr [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must point to at least one valid byte of global memory.
+#[doc(alias = "prefetch.L1::32B.valid_addr")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn prefetch_l1_32b_valid_addr(a: *const impl Sized) {
+    device!(unsafe {
+        asm!("prefetch.L1::32B.valid_addr [{0}];", in(reg64) a, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.global.L1::32B.valid_addr [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must point to at least one valid byte of global memory.
+#[doc(alias = "prefetch.global.L1::32B.valid_addr")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn prefetch_global_l1_32b_valid_addr(a: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.global.L1::32B.valid_addr [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.global.L2::evict_last [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetch.global.L2::evict_last")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn prefetch_global_l2_evict_last(a: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.global.L2::evict_last [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.global.L2::evict_normal [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_80 and later from PTX 7.4
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetch.global.L2::evict_normal")]
+#[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
+#[inline(always)]
+pub unsafe fn prefetch_global_l2_evict_normal(a: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.global.L2::evict_normal [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.const.tensormap [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must point to a valid tensor map.
+#[doc(alias = "prefetch.const.tensormap")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub unsafe fn prefetch_const_tensormap(a: Const<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.const.tensormap [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.param.tensormap [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must point to a valid tensor map.
+#[doc(alias = "prefetch.param.tensormap")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub unsafe fn prefetch_param_tensormap(a: Param<impl Sized>) {
+    device!(unsafe {
+        asm!("prefetch.param.tensormap [{0}];", in(reg64) a.0, options(readonly, nostack));
+    })
+}
+
+/// `prefetch.tensormap [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_90 and later from PTX 8.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must point to a valid tensor map.
+#[doc(alias = "prefetch.tensormap")]
+#[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
+#[inline(always)]
+pub unsafe fn prefetch_tensormap(a: *const impl Sized) {
+    device!(unsafe {
+        asm!("prefetch.tensormap [{0}];", in(reg64) a, options(readonly, nostack));
+    })
 }

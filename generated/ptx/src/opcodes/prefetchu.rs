@@ -3,18 +3,29 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
-
-    /// `prefetchu.L1 [a];`
-    #[body = 0, spelling = "prefetchu.L1"]
-    pub unsafe fn prefetchu_l1(a: *const impl Sized);
+macro_rules! manual_9_7_10_16 {
+    () => { "- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)" };
 }
 
-bodies! {
-    0 => { asm!("$spelling [{0}];", in(reg64) a, options(readonly, nostack)); }
+/// `prefetchu.L1 [a];`
+///
+/// Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_16!()]
+///
+/// # Safety
+///
+/// - `a` must be an address in its state space.
+#[doc(alias = "prefetchu.L1")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn prefetchu_l1(a: *const impl Sized) {
+    device!(unsafe {
+        asm!("prefetchu.L1 [{0}];", in(reg64) a, options(readonly, nostack));
+    })
 }

@@ -3,36 +3,141 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Builds a word from any four of the eight bytes of two others.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prmt)";
-
-    /// `prmt.b32 d, a, b, c;`
-    #[body = 0, spelling = "prmt.b32"]
-    pub fn prmt_b32(a: u32, b: u32, c: u32) -> u32;
-    /// `prmt.b32.b4e d, a, b, c;`
-    #[body = 0, spelling = "prmt.b32.b4e"]
-    pub fn prmt_b32_b4e(a: u32, b: u32, c: u32) -> u32;
-    /// `prmt.b32.ecl d, a, b, c;`
-    #[body = 0, spelling = "prmt.b32.ecl"]
-    pub fn prmt_b32_ecl(a: u32, b: u32, c: u32) -> u32;
-    /// `prmt.b32.ecr d, a, b, c;`
-    #[body = 0, spelling = "prmt.b32.ecr"]
-    pub fn prmt_b32_ecr(a: u32, b: u32, c: u32) -> u32;
-    /// `prmt.b32.f4e d, a, b, c;`
-    #[body = 0, spelling = "prmt.b32.f4e"]
-    pub fn prmt_b32_f4e(a: u32, b: u32, c: u32) -> u32;
-    /// `prmt.b32.rc16 d, a, b, c;`
-    #[body = 0, spelling = "prmt.b32.rc16"]
-    pub fn prmt_b32_rc16(a: u32, b: u32, c: u32) -> u32;
-    /// `prmt.b32.rc8 d, a, b, c;`
-    #[body = 0, spelling = "prmt.b32.rc8"]
-    pub fn prmt_b32_rc8(a: u32, b: u32, c: u32) -> u32;
+macro_rules! manual_9_7_10_7 {
+    () => { "- Manual: [section 9.7.10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prmt)" };
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `prmt.b32 d, a, b, c;`
+///
+/// Builds a word from any four of the eight bytes of two others.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_7!()]
+#[doc(alias = "prmt.b32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn prmt_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("prmt.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `prmt.b32.b4e d, a, b, c;`
+///
+/// Builds a word from any four of the eight bytes of two others.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_7!()]
+#[doc(alias = "prmt.b32.b4e")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn prmt_b32_b4e(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("prmt.b32.b4e {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `prmt.b32.ecl d, a, b, c;`
+///
+/// Builds a word from any four of the eight bytes of two others.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_7!()]
+#[doc(alias = "prmt.b32.ecl")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn prmt_b32_ecl(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("prmt.b32.ecl {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `prmt.b32.ecr d, a, b, c;`
+///
+/// Builds a word from any four of the eight bytes of two others.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_7!()]
+#[doc(alias = "prmt.b32.ecr")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn prmt_b32_ecr(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("prmt.b32.ecr {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `prmt.b32.f4e d, a, b, c;`
+///
+/// Builds a word from any four of the eight bytes of two others.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_7!()]
+#[doc(alias = "prmt.b32.f4e")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn prmt_b32_f4e(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("prmt.b32.f4e {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `prmt.b32.rc16 d, a, b, c;`
+///
+/// Builds a word from any four of the eight bytes of two others.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_7!()]
+#[doc(alias = "prmt.b32.rc16")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn prmt_b32_rc16(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("prmt.b32.rc16 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `prmt.b32.rc8 d, a, b, c;`
+///
+/// Builds a word from any four of the eight bytes of two others.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_10_7!()]
+#[doc(alias = "prmt.b32.rc8")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn prmt_b32_rc8(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("prmt.b32.rc8 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

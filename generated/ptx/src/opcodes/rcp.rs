@@ -3,97 +3,315 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
-
-    /// `rcp.approx.f32 d, a;`
-    #[body = 0, spelling = "rcp.approx.f32"]
-    pub fn rcp_approx_f32(a: f32) -> f32;
-    /// `rcp.approx.ftz.f32 d, a;`
-    #[body = 0, spelling = "rcp.approx.ftz.f32"]
-    pub fn rcp_approx_ftz_f32(a: f32) -> f32;
+macro_rules! manual_9_7_3_13 {
+    () => { "- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
-
-    /// `rcp.rm.f32 d, a;`
-    #[body = 0, spelling = "rcp.rm.f32"]
-    pub fn rcp_rm_f32(a: f32) -> f32;
-    /// `rcp.rm.ftz.f32 d, a;`
-    #[body = 0, spelling = "rcp.rm.ftz.f32"]
-    pub fn rcp_rm_ftz_f32(a: f32) -> f32;
-    /// `rcp.rn.f32 d, a;`
-    #[body = 0, spelling = "rcp.rn.f32"]
-    pub fn rcp_rn_f32(a: f32) -> f32;
-    /// `rcp.rn.ftz.f32 d, a;`
-    #[body = 0, spelling = "rcp.rn.ftz.f32"]
-    pub fn rcp_rn_ftz_f32(a: f32) -> f32;
-    /// `rcp.rp.f32 d, a;`
-    #[body = 0, spelling = "rcp.rp.f32"]
-    pub fn rcp_rp_f32(a: f32) -> f32;
-    /// `rcp.rp.ftz.f32 d, a;`
-    #[body = 0, spelling = "rcp.rp.ftz.f32"]
-    pub fn rcp_rp_ftz_f32(a: f32) -> f32;
-    /// `rcp.rz.f32 d, a;`
-    #[body = 0, spelling = "rcp.rz.f32"]
-    pub fn rcp_rz_f32(a: f32) -> f32;
-    /// `rcp.rz.ftz.f32 d, a;`
-    #[body = 0, spelling = "rcp.rz.ftz.f32"]
-    pub fn rcp_rz_ftz_f32(a: f32) -> f32;
+macro_rules! manual_9_7_3_14 {
+    () => { "- Manual: [section 9.7.3.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp-approx-ftz-f64)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 75 to 79 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
-
-    /// `rcp.rm.f64 d, a;`
-    #[body = 1, spelling = "rcp.rm.f64"]
-    pub fn rcp_rm_f64(a: f64) -> f64;
+/// `rcp.approx.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.approx.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn rcp_approx_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.approx.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1603B1455D;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
-
-    /// `rcp.rn.f64 d, a;`
-    #[body = 1, spelling = "rcp.rn.f64"]
-    pub fn rcp_rn_f64(a: f64) -> f64;
+/// `rcp.approx.ftz.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.approx.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn rcp_approx_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.approx.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 76 to 80 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
-
-    /// `rcp.rp.f64 d, a;`
-    #[body = 1, spelling = "rcp.rp.f64"]
-    pub fn rcp_rp_f64(a: f64) -> f64;
+/// `rcp.rm.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rm.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rm_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.rm.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 56 to 59 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
-
-    /// `rcp.rz.f64 d, a;`
-    #[body = 1, spelling = "rcp.rz.f64"]
-    pub fn rcp_rz_f64(a: f64) -> f64;
+/// `rcp.rm.ftz.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rm.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rm_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.rm.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs17791815F1;
-    about = "Estimates one over a double from its upper 32 bits.\n\n- Floors: sm_20 and later from PTX 2.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp-approx-ftz-f64)";
-
-    /// `rcp.approx.ftz.f64 d, a;`
-    #[body = 1, spelling = "rcp.approx.ftz.f64"]
-    pub fn rcp_approx_ftz_f64(a: f64) -> f64;
+/// `rcp.rn.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rn.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rn_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.rn.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    1 => { let d: f64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
+/// `rcp.rn.ftz.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rn.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rn_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.rn.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.rp.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rp.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rp_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.rp.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.rp.ftz.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rp.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rp_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.rp.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.rz.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.rz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.rz.ftz.f32 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rz.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rz_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rcp.rz.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.rm.f64 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 75 to 79 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rm.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rm_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("rcp.rm.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.rn.f64 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rn.f64")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn rcp_rn_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("rcp.rn.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.rp.f64 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 76 to 80 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rp.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rp_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("rcp.rp.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.rz.f64 d, a;`
+///
+/// Divides one by a float, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 56 to 59 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_13!()]
+#[doc(alias = "rcp.rz.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn rcp_rz_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("rcp.rz.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rcp.approx.ftz.f64 d, a;`
+///
+/// Estimates one over a double from its upper 32 bits.
+///
+/// - Floors: sm_20 and later from PTX 2.1
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_14!()]
+#[doc(alias = "rcp.approx.ftz.f64")]
+#[cfg_attr(lacks = "sm20_ptx21", unavailable(sm20_ptx21))]
+#[inline(always)]
+pub fn rcp_approx_ftz_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("rcp.approx.ftz.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,1976 +3,12515 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.add.f32 [a], b;`
-    #[body = 0, spelling = "red.add.f32"]
-    pub unsafe fn red_add_f32(a: *const impl Sized, b: f32);
-    /// `red.add.s32 [a], b;`
-    #[body = 0, spelling = "red.add.s32"]
-    pub unsafe fn red_add_s32(a: *const impl Sized, b: i32);
-    /// `red.add.u32 [a], b;`
-    #[body = 0, spelling = "red.add.u32"]
-    pub unsafe fn red_add_u32(a: *const impl Sized, b: u32);
-    /// `red.add.u64 [a], b;`
-    #[body = 1, spelling = "red.add.u64"]
-    pub unsafe fn red_add_u64(a: *const impl Sized, b: u64);
-    /// `red.and.b32 [a], b;`
-    #[body = 0, spelling = "red.and.b32"]
-    pub unsafe fn red_and_b32(a: *const impl Sized, b: u32);
-    /// `red.dec.u32 [a], b;`
-    #[body = 0, spelling = "red.dec.u32"]
-    pub unsafe fn red_dec_u32(a: *const impl Sized, b: u32);
-    /// `red.inc.u32 [a], b;`
-    #[body = 0, spelling = "red.inc.u32"]
-    pub unsafe fn red_inc_u32(a: *const impl Sized, b: u32);
-    /// `red.max.s32 [a], b;`
-    #[body = 0, spelling = "red.max.s32"]
-    pub unsafe fn red_max_s32(a: *const impl Sized, b: i32);
-    /// `red.max.u32 [a], b;`
-    #[body = 0, spelling = "red.max.u32"]
-    pub unsafe fn red_max_u32(a: *const impl Sized, b: u32);
-    /// `red.min.s32 [a], b;`
-    #[body = 0, spelling = "red.min.s32"]
-    pub unsafe fn red_min_s32(a: *const impl Sized, b: i32);
-    /// `red.min.u32 [a], b;`
-    #[body = 0, spelling = "red.min.u32"]
-    pub unsafe fn red_min_u32(a: *const impl Sized, b: u32);
-    /// `red.or.b32 [a], b;`
-    #[body = 0, spelling = "red.or.b32"]
-    pub unsafe fn red_or_b32(a: *const impl Sized, b: u32);
-    /// `red.xor.b32 [a], b;`
-    #[body = 0, spelling = "red.xor.b32"]
-    pub unsafe fn red_xor_b32(a: *const impl Sized, b: u32);
+macro_rules! manual_9_7_15_6 {
+    () => { "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)" };
 }
 
-functions! {
-    needs = Needs7E0416B7CE;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.add.f64 [a], b;`
-    #[body = 1, spelling = "red.add.f64"]
-    pub unsafe fn red_add_f64(a: *const impl Sized, b: f64);
+macro_rules! manual_9_7_15_7 {
+    () => { "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)" };
 }
 
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.and.b64 [a], b;`
-    #[body = 1, spelling = "red.and.b64"]
-    pub unsafe fn red_and_b64(a: *const impl Sized, b: u64);
-    /// `red.or.b64 [a], b;`
-    #[body = 1, spelling = "red.or.b64"]
-    pub unsafe fn red_or_b64(a: *const impl Sized, b: u64);
-    /// `red.xor.b64 [a], b;`
-    #[body = 1, spelling = "red.xor.b64"]
-    pub unsafe fn red_xor_b64(a: *const impl Sized, b: u64);
+macro_rules! safety_1 {
+    () => { concat!(
+        "- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n",
+        "- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n",
+        "- `a` must point into global or shared memory.\n",
+    ) };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.global.add.f32"]
-    pub unsafe fn red_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.shared.add.f32 [a], b;`
-    #[body = 4, spelling = "red.shared.add.f32"]
-    pub unsafe fn red_shared_add_f32(a: Shared<impl Sized>, b: f32);
-    /// `red.shared.add.u64 [a], b;`
-    #[body = 5, spelling = "red.shared.add.u64"]
-    pub unsafe fn red_shared_add_u64(a: Shared<impl Sized>, b: u64);
+macro_rules! safety_2 {
+    () => { concat!(
+        "- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n",
+        "- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n",
+    ) };
 }
 
-functions! {
-    needs = Needs7E0416B7CE;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.global.add.f64"]
-    pub unsafe fn red_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.shared.add.f64 [a], b;`
-    #[body = 5, spelling = "red.shared.add.f64"]
-    pub unsafe fn red_shared_add_f64(a: Shared<impl Sized>, b: f64);
+/// `red.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.add.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_add_f32(a: *const impl Sized, b: f32) {
+    device!(unsafe {
+        asm!("red.add.f32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs7C1B1AB8AB;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_11 and later from PTX 1.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.global.add.s32"]
-    pub unsafe fn red_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.global.add.u32"]
-    pub unsafe fn red_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.global.and.b32"]
-    pub unsafe fn red_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.global.dec.u32"]
-    pub unsafe fn red_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.global.inc.u32"]
-    pub unsafe fn red_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.global.max.s32"]
-    pub unsafe fn red_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.global.max.u32"]
-    pub unsafe fn red_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.global.min.s32"]
-    pub unsafe fn red_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.global.min.u32"]
-    pub unsafe fn red_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.global.or.b32"]
-    pub unsafe fn red_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.global.xor.b32"]
-    pub unsafe fn red_global_xor_b32(a: Global<impl Sized>, b: u32);
+/// `red.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_60 and later from PTX 5.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.add.f64")]
+#[cfg_attr(lacks = "sm60_ptx50", unavailable(sm60_ptx50))]
+#[inline(always)]
+pub unsafe fn red_add_f64(a: *const impl Sized, b: f64) {
+    device!(unsafe {
+        asm!("red.add.f64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsA4666303BA;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_12 and later from PTX 1.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.global.add.u64"]
-    pub unsafe fn red_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.shared.add.s32 [a], b;`
-    #[body = 4, spelling = "red.shared.add.s32"]
-    pub unsafe fn red_shared_add_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.shared.add.u32 [a], b;`
-    #[body = 4, spelling = "red.shared.add.u32"]
-    pub unsafe fn red_shared_add_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared.and.b32 [a], b;`
-    #[body = 4, spelling = "red.shared.and.b32"]
-    pub unsafe fn red_shared_and_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared.dec.u32 [a], b;`
-    #[body = 4, spelling = "red.shared.dec.u32"]
-    pub unsafe fn red_shared_dec_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared.inc.u32 [a], b;`
-    #[body = 4, spelling = "red.shared.inc.u32"]
-    pub unsafe fn red_shared_inc_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared.max.s32 [a], b;`
-    #[body = 4, spelling = "red.shared.max.s32"]
-    pub unsafe fn red_shared_max_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.shared.max.u32 [a], b;`
-    #[body = 4, spelling = "red.shared.max.u32"]
-    pub unsafe fn red_shared_max_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared.min.s32 [a], b;`
-    #[body = 4, spelling = "red.shared.min.s32"]
-    pub unsafe fn red_shared_min_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.shared.min.u32 [a], b;`
-    #[body = 4, spelling = "red.shared.min.u32"]
-    pub unsafe fn red_shared_min_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared.or.b32 [a], b;`
-    #[body = 4, spelling = "red.shared.or.b32"]
-    pub unsafe fn red_shared_or_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared.xor.b32 [a], b;`
-    #[body = 4, spelling = "red.shared.xor.b32"]
-    pub unsafe fn red_shared_xor_b32(a: Shared<impl Sized>, b: u32);
+/// `red.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.add.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_add_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.add.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.global.and.b64"]
-    pub unsafe fn red_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.global.max.s64"]
-    pub unsafe fn red_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.global.max.u64"]
-    pub unsafe fn red_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.global.min.s64"]
-    pub unsafe fn red_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.global.min.u64"]
-    pub unsafe fn red_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.global.or.b64"]
-    pub unsafe fn red_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.global.xor.b64"]
-    pub unsafe fn red_global_xor_b64(a: Global<impl Sized>, b: u64);
-    /// `red.shared.and.b64 [a], b;`
-    #[body = 5, spelling = "red.shared.and.b64"]
-    pub unsafe fn red_shared_and_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared.max.s64 [a], b;`
-    #[body = 5, spelling = "red.shared.max.s64"]
-    pub unsafe fn red_shared_max_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.shared.max.u64 [a], b;`
-    #[body = 5, spelling = "red.shared.max.u64"]
-    pub unsafe fn red_shared_max_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared.min.s64 [a], b;`
-    #[body = 5, spelling = "red.shared.min.s64"]
-    pub unsafe fn red_shared_min_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.shared.min.u64 [a], b;`
-    #[body = 5, spelling = "red.shared.min.u64"]
-    pub unsafe fn red_shared_min_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared.or.b64 [a], b;`
-    #[body = 5, spelling = "red.shared.or.b64"]
-    pub unsafe fn red_shared_or_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.shared.xor.b64"]
-    pub unsafe fn red_shared_xor_b64(a: Shared<impl Sized>, b: u64);
+/// `red.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.add.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_add_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.add.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.max.s64 [a], b;`
-    #[body = 1, spelling = "red.max.s64"]
-    pub unsafe fn red_max_s64(a: *const impl Sized, b: i64);
-    /// `red.max.u64 [a], b;`
-    #[body = 1, spelling = "red.max.u64"]
-    pub unsafe fn red_max_u64(a: *const impl Sized, b: u64);
-    /// `red.min.s64 [a], b;`
-    #[body = 1, spelling = "red.min.s64"]
-    pub unsafe fn red_min_s64(a: *const impl Sized, b: i64);
-    /// `red.min.u64 [a], b;`
-    #[body = 1, spelling = "red.min.u64"]
-    pub unsafe fn red_min_u64(a: *const impl Sized, b: u64);
+/// `red.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.add.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_add_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.add.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.relaxed.cluster.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.add.f32"]
-    pub unsafe fn red_relaxed_cluster_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.relaxed.cluster.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.add.f64"]
-    pub unsafe fn red_relaxed_cluster_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.relaxed.cluster.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.add.s32"]
-    pub unsafe fn red_relaxed_cluster_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.cluster.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.add.u32"]
-    pub unsafe fn red_relaxed_cluster_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.add.u64"]
-    pub unsafe fn red_relaxed_cluster_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.and.b32"]
-    pub unsafe fn red_relaxed_cluster_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.and.b64"]
-    pub unsafe fn red_relaxed_cluster_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.dec.u32"]
-    pub unsafe fn red_relaxed_cluster_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.inc.u32"]
-    pub unsafe fn red_relaxed_cluster_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.max.s32"]
-    pub unsafe fn red_relaxed_cluster_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.cluster.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.max.s64"]
-    pub unsafe fn red_relaxed_cluster_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.relaxed.cluster.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.max.u32"]
-    pub unsafe fn red_relaxed_cluster_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.max.u64"]
-    pub unsafe fn red_relaxed_cluster_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.min.s32"]
-    pub unsafe fn red_relaxed_cluster_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.cluster.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.min.s64"]
-    pub unsafe fn red_relaxed_cluster_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.relaxed.cluster.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.min.u32"]
-    pub unsafe fn red_relaxed_cluster_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.min.u64"]
-    pub unsafe fn red_relaxed_cluster_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.or.b32"]
-    pub unsafe fn red_relaxed_cluster_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.or.b64"]
-    pub unsafe fn red_relaxed_cluster_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cluster.global.xor.b32"]
-    pub unsafe fn red_relaxed_cluster_global_xor_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cluster.global.xor.b64"]
-    pub unsafe fn red_relaxed_cluster_global_xor_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.shared::cluster.add.f32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.add.f32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32);
-    /// `red.relaxed.cluster.shared::cluster.add.f64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.add.f64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_add_f64(a: SharedCluster<impl Sized>, b: f64);
-    /// `red.relaxed.cluster.shared::cluster.add.s32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.add.s32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_add_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.relaxed.cluster.shared::cluster.add.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.add.u32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.shared::cluster.add.u64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.add.u64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.shared::cluster.and.b32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.and.b32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.shared::cluster.and.b64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.and.b64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.shared::cluster.dec.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.dec.u32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.shared::cluster.inc.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.inc.u32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_inc_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.shared::cluster.max.s32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.max.s32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.relaxed.cluster.shared::cluster.max.s64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.max.s64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_max_s64(a: SharedCluster<impl Sized>, b: i64);
-    /// `red.relaxed.cluster.shared::cluster.max.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.max.u32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.shared::cluster.max.u64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.max.u64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_max_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.shared::cluster.min.s32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.min.s32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.relaxed.cluster.shared::cluster.min.s64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.min.s64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_min_s64(a: SharedCluster<impl Sized>, b: i64);
-    /// `red.relaxed.cluster.shared::cluster.min.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.min.u32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.shared::cluster.min.u64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.min.u64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_min_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.shared::cluster.or.b32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.or.b32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.shared::cluster.or.b64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.or.b64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.relaxed.cluster.shared::cluster.xor.b32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cluster.shared::cluster.xor.b32"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.relaxed.cluster.shared::cluster.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cluster.shared::cluster.xor.b64"]
-    pub unsafe fn red_relaxed_cluster_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.release.cluster.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.add.f32"]
-    pub unsafe fn red_release_cluster_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.release.cluster.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.add.f64"]
-    pub unsafe fn red_release_cluster_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.release.cluster.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.add.s32"]
-    pub unsafe fn red_release_cluster_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.cluster.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.add.u32"]
-    pub unsafe fn red_release_cluster_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cluster.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.add.u64"]
-    pub unsafe fn red_release_cluster_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cluster.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.and.b32"]
-    pub unsafe fn red_release_cluster_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cluster.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.and.b64"]
-    pub unsafe fn red_release_cluster_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cluster.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.dec.u32"]
-    pub unsafe fn red_release_cluster_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cluster.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.inc.u32"]
-    pub unsafe fn red_release_cluster_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cluster.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.max.s32"]
-    pub unsafe fn red_release_cluster_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.cluster.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.max.s64"]
-    pub unsafe fn red_release_cluster_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.release.cluster.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.max.u32"]
-    pub unsafe fn red_release_cluster_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cluster.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.max.u64"]
-    pub unsafe fn red_release_cluster_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cluster.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.min.s32"]
-    pub unsafe fn red_release_cluster_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.cluster.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.min.s64"]
-    pub unsafe fn red_release_cluster_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.release.cluster.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.min.u32"]
-    pub unsafe fn red_release_cluster_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cluster.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.min.u64"]
-    pub unsafe fn red_release_cluster_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cluster.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.or.b32"]
-    pub unsafe fn red_release_cluster_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cluster.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.or.b64"]
-    pub unsafe fn red_release_cluster_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cluster.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.release.cluster.global.xor.b32"]
-    pub unsafe fn red_release_cluster_global_xor_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cluster.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.release.cluster.global.xor.b64"]
-    pub unsafe fn red_release_cluster_global_xor_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cluster.shared::cluster.add.f32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.add.f32"]
-    pub unsafe fn red_release_cluster_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32);
-    /// `red.release.cluster.shared::cluster.add.f64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.add.f64"]
-    pub unsafe fn red_release_cluster_shared_cluster_add_f64(a: SharedCluster<impl Sized>, b: f64);
-    /// `red.release.cluster.shared::cluster.add.s32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.add.s32"]
-    pub unsafe fn red_release_cluster_shared_cluster_add_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.release.cluster.shared::cluster.add.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.add.u32"]
-    pub unsafe fn red_release_cluster_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.release.cluster.shared::cluster.add.u64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.add.u64"]
-    pub unsafe fn red_release_cluster_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.release.cluster.shared::cluster.and.b32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.and.b32"]
-    pub unsafe fn red_release_cluster_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.release.cluster.shared::cluster.and.b64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.and.b64"]
-    pub unsafe fn red_release_cluster_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.release.cluster.shared::cluster.dec.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.dec.u32"]
-    pub unsafe fn red_release_cluster_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.release.cluster.shared::cluster.inc.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.inc.u32"]
-    pub unsafe fn red_release_cluster_shared_cluster_inc_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.release.cluster.shared::cluster.max.s32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.max.s32"]
-    pub unsafe fn red_release_cluster_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.release.cluster.shared::cluster.max.s64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.max.s64"]
-    pub unsafe fn red_release_cluster_shared_cluster_max_s64(a: SharedCluster<impl Sized>, b: i64);
-    /// `red.release.cluster.shared::cluster.max.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.max.u32"]
-    pub unsafe fn red_release_cluster_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.release.cluster.shared::cluster.max.u64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.max.u64"]
-    pub unsafe fn red_release_cluster_shared_cluster_max_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.release.cluster.shared::cluster.min.s32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.min.s32"]
-    pub unsafe fn red_release_cluster_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.release.cluster.shared::cluster.min.s64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.min.s64"]
-    pub unsafe fn red_release_cluster_shared_cluster_min_s64(a: SharedCluster<impl Sized>, b: i64);
-    /// `red.release.cluster.shared::cluster.min.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.min.u32"]
-    pub unsafe fn red_release_cluster_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.release.cluster.shared::cluster.min.u64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.min.u64"]
-    pub unsafe fn red_release_cluster_shared_cluster_min_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.release.cluster.shared::cluster.or.b32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.or.b32"]
-    pub unsafe fn red_release_cluster_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.release.cluster.shared::cluster.or.b64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.or.b64"]
-    pub unsafe fn red_release_cluster_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.release.cluster.shared::cluster.xor.b32 [a], b;`
-    #[body = 4, spelling = "red.release.cluster.shared::cluster.xor.b32"]
-    pub unsafe fn red_release_cluster_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.release.cluster.shared::cluster.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.release.cluster.shared::cluster.xor.b64"]
-    pub unsafe fn red_release_cluster_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.shared::cluster.add.f32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.add.f32"]
-    pub unsafe fn red_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32);
-    /// `red.shared::cluster.add.f64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.add.f64"]
-    pub unsafe fn red_shared_cluster_add_f64(a: SharedCluster<impl Sized>, b: f64);
-    /// `red.shared::cluster.add.s32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.add.s32"]
-    pub unsafe fn red_shared_cluster_add_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.shared::cluster.add.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.add.u32"]
-    pub unsafe fn red_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.shared::cluster.add.u64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.add.u64"]
-    pub unsafe fn red_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.shared::cluster.and.b32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.and.b32"]
-    pub unsafe fn red_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.shared::cluster.and.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.and.b64"]
-    pub unsafe fn red_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.shared::cluster.dec.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.dec.u32"]
-    pub unsafe fn red_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.shared::cluster.inc.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.inc.u32"]
-    pub unsafe fn red_shared_cluster_inc_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.shared::cluster.max.s32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.max.s32"]
-    pub unsafe fn red_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.shared::cluster.max.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.max.u32"]
-    pub unsafe fn red_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.shared::cluster.min.s32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.min.s32"]
-    pub unsafe fn red_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32);
-    /// `red.shared::cluster.min.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.min.u32"]
-    pub unsafe fn red_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.shared::cluster.or.b32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.or.b32"]
-    pub unsafe fn red_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.shared::cluster.or.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.or.b64"]
-    pub unsafe fn red_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.shared::cluster.xor.b32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.xor.b32"]
-    pub unsafe fn red_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32);
-    /// `red.shared::cluster.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.xor.b64"]
-    pub unsafe fn red_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.global.add.noftz.bf16 [a], b;`
-    #[body = 8, spelling = "red.global.add.noftz.bf16"]
-    pub unsafe fn red_global_add_noftz_bf16(a: Global<impl Sized>, b: Bf16);
-    /// `red.global.add.noftz.bf16x2 [a], b;`
-    #[body = 9, spelling = "red.global.add.noftz.bf16x2"]
-    pub unsafe fn red_global_add_noftz_bf16x2(a: Global<impl Sized>, b: Bf16x2);
-    /// `red.shared.add.noftz.bf16 [a], b;`
-    #[body = 10, spelling = "red.shared.add.noftz.bf16"]
-    pub unsafe fn red_shared_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16);
-    /// `red.shared.add.noftz.bf16x2 [a], b;`
-    #[body = 11, spelling = "red.shared.add.noftz.bf16x2"]
-    pub unsafe fn red_shared_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2);
-    /// `red.shared::cluster.add.noftz.bf16 [a], b;`
-    #[body = 10, spelling = "red.shared::cluster.add.noftz.bf16"]
-    pub unsafe fn red_shared_cluster_add_noftz_bf16(a: SharedCluster<impl Sized>, b: Bf16);
-    /// `red.shared::cluster.add.noftz.f16 [a], b;`
-    #[body = 10, spelling = "red.shared::cluster.add.noftz.f16"]
-    pub unsafe fn red_shared_cluster_add_noftz_f16(a: SharedCluster<impl Sized>, b: F16);
-    /// `red.shared::cta.add.noftz.bf16 [a], b;`
-    #[body = 10, spelling = "red.shared::cta.add.noftz.bf16"]
-    pub unsafe fn red_shared_cta_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16);
-    /// `red.shared::cta.add.noftz.bf16x2 [a], b;`
-    #[body = 11, spelling = "red.shared::cta.add.noftz.bf16x2"]
-    pub unsafe fn red_shared_cta_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2);
+/// `red.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.and.b32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_and_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.and.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs162116512B;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.relaxed.cta.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.add.f32"]
-    pub unsafe fn red_relaxed_cta_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.relaxed.cta.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.add.f64"]
-    pub unsafe fn red_relaxed_cta_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.relaxed.cta.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.add.s32"]
-    pub unsafe fn red_relaxed_cta_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.cta.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.add.u32"]
-    pub unsafe fn red_relaxed_cta_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cta.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.add.u64"]
-    pub unsafe fn red_relaxed_cta_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cta.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.and.b32"]
-    pub unsafe fn red_relaxed_cta_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cta.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.and.b64"]
-    pub unsafe fn red_relaxed_cta_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cta.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.dec.u32"]
-    pub unsafe fn red_relaxed_cta_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cta.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.inc.u32"]
-    pub unsafe fn red_relaxed_cta_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cta.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.max.s32"]
-    pub unsafe fn red_relaxed_cta_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.cta.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.max.s64"]
-    pub unsafe fn red_relaxed_cta_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.relaxed.cta.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.max.u32"]
-    pub unsafe fn red_relaxed_cta_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cta.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.max.u64"]
-    pub unsafe fn red_relaxed_cta_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cta.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.min.s32"]
-    pub unsafe fn red_relaxed_cta_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.cta.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.min.s64"]
-    pub unsafe fn red_relaxed_cta_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.relaxed.cta.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.min.u32"]
-    pub unsafe fn red_relaxed_cta_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cta.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.min.u64"]
-    pub unsafe fn red_relaxed_cta_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cta.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.or.b32"]
-    pub unsafe fn red_relaxed_cta_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cta.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.or.b64"]
-    pub unsafe fn red_relaxed_cta_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cta.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.cta.global.xor.b32"]
-    pub unsafe fn red_relaxed_cta_global_xor_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.cta.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.cta.global.xor.b64"]
-    pub unsafe fn red_relaxed_cta_global_xor_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.cta.shared.add.f32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.add.f32"]
-    pub unsafe fn red_relaxed_cta_shared_add_f32(a: Shared<impl Sized>, b: f32);
-    /// `red.relaxed.cta.shared.add.f64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.add.f64"]
-    pub unsafe fn red_relaxed_cta_shared_add_f64(a: Shared<impl Sized>, b: f64);
-    /// `red.relaxed.cta.shared.add.s32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.add.s32"]
-    pub unsafe fn red_relaxed_cta_shared_add_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.relaxed.cta.shared.add.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.add.u32"]
-    pub unsafe fn red_relaxed_cta_shared_add_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.relaxed.cta.shared.add.u64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.add.u64"]
-    pub unsafe fn red_relaxed_cta_shared_add_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.relaxed.cta.shared.and.b32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.and.b32"]
-    pub unsafe fn red_relaxed_cta_shared_and_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.relaxed.cta.shared.and.b64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.and.b64"]
-    pub unsafe fn red_relaxed_cta_shared_and_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.relaxed.cta.shared.dec.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.dec.u32"]
-    pub unsafe fn red_relaxed_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.relaxed.cta.shared.inc.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.inc.u32"]
-    pub unsafe fn red_relaxed_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.relaxed.cta.shared.max.s32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.max.s32"]
-    pub unsafe fn red_relaxed_cta_shared_max_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.relaxed.cta.shared.max.s64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.max.s64"]
-    pub unsafe fn red_relaxed_cta_shared_max_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.relaxed.cta.shared.max.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.max.u32"]
-    pub unsafe fn red_relaxed_cta_shared_max_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.relaxed.cta.shared.max.u64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.max.u64"]
-    pub unsafe fn red_relaxed_cta_shared_max_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.relaxed.cta.shared.min.s32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.min.s32"]
-    pub unsafe fn red_relaxed_cta_shared_min_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.relaxed.cta.shared.min.s64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.min.s64"]
-    pub unsafe fn red_relaxed_cta_shared_min_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.relaxed.cta.shared.min.u32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.min.u32"]
-    pub unsafe fn red_relaxed_cta_shared_min_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.relaxed.cta.shared.min.u64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.min.u64"]
-    pub unsafe fn red_relaxed_cta_shared_min_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.relaxed.cta.shared.or.b32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.or.b32"]
-    pub unsafe fn red_relaxed_cta_shared_or_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.relaxed.cta.shared.or.b64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.or.b64"]
-    pub unsafe fn red_relaxed_cta_shared_or_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.relaxed.cta.shared.xor.b32 [a], b;`
-    #[body = 4, spelling = "red.relaxed.cta.shared.xor.b32"]
-    pub unsafe fn red_relaxed_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.relaxed.cta.shared.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.relaxed.cta.shared.xor.b64"]
-    pub unsafe fn red_relaxed_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.relaxed.gpu.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.add.f32"]
-    pub unsafe fn red_relaxed_gpu_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.relaxed.gpu.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.add.f64"]
-    pub unsafe fn red_relaxed_gpu_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.relaxed.gpu.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.add.s32"]
-    pub unsafe fn red_relaxed_gpu_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.gpu.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.add.u32"]
-    pub unsafe fn red_relaxed_gpu_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.gpu.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.add.u64"]
-    pub unsafe fn red_relaxed_gpu_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.gpu.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.and.b32"]
-    pub unsafe fn red_relaxed_gpu_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.gpu.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.and.b64"]
-    pub unsafe fn red_relaxed_gpu_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.gpu.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.dec.u32"]
-    pub unsafe fn red_relaxed_gpu_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.gpu.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.inc.u32"]
-    pub unsafe fn red_relaxed_gpu_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.gpu.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.max.s32"]
-    pub unsafe fn red_relaxed_gpu_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.gpu.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.max.s64"]
-    pub unsafe fn red_relaxed_gpu_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.relaxed.gpu.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.max.u32"]
-    pub unsafe fn red_relaxed_gpu_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.gpu.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.max.u64"]
-    pub unsafe fn red_relaxed_gpu_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.gpu.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.min.s32"]
-    pub unsafe fn red_relaxed_gpu_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.gpu.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.min.s64"]
-    pub unsafe fn red_relaxed_gpu_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.relaxed.gpu.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.min.u32"]
-    pub unsafe fn red_relaxed_gpu_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.gpu.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.min.u64"]
-    pub unsafe fn red_relaxed_gpu_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.gpu.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.or.b32"]
-    pub unsafe fn red_relaxed_gpu_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.gpu.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.or.b64"]
-    pub unsafe fn red_relaxed_gpu_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.gpu.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.gpu.global.xor.b32"]
-    pub unsafe fn red_relaxed_gpu_global_xor_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.gpu.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.gpu.global.xor.b64"]
-    pub unsafe fn red_relaxed_gpu_global_xor_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.sys.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.add.f32"]
-    pub unsafe fn red_relaxed_sys_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.relaxed.sys.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.add.f64"]
-    pub unsafe fn red_relaxed_sys_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.relaxed.sys.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.add.s32"]
-    pub unsafe fn red_relaxed_sys_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.sys.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.add.u32"]
-    pub unsafe fn red_relaxed_sys_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.sys.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.add.u64"]
-    pub unsafe fn red_relaxed_sys_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.sys.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.and.b32"]
-    pub unsafe fn red_relaxed_sys_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.sys.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.and.b64"]
-    pub unsafe fn red_relaxed_sys_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.sys.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.dec.u32"]
-    pub unsafe fn red_relaxed_sys_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.sys.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.inc.u32"]
-    pub unsafe fn red_relaxed_sys_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.sys.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.max.s32"]
-    pub unsafe fn red_relaxed_sys_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.sys.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.max.s64"]
-    pub unsafe fn red_relaxed_sys_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.relaxed.sys.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.max.u32"]
-    pub unsafe fn red_relaxed_sys_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.sys.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.max.u64"]
-    pub unsafe fn red_relaxed_sys_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.sys.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.min.s32"]
-    pub unsafe fn red_relaxed_sys_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.relaxed.sys.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.min.s64"]
-    pub unsafe fn red_relaxed_sys_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.relaxed.sys.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.min.u32"]
-    pub unsafe fn red_relaxed_sys_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.sys.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.min.u64"]
-    pub unsafe fn red_relaxed_sys_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.sys.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.or.b32"]
-    pub unsafe fn red_relaxed_sys_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.sys.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.or.b64"]
-    pub unsafe fn red_relaxed_sys_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.relaxed.sys.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.relaxed.sys.global.xor.b32"]
-    pub unsafe fn red_relaxed_sys_global_xor_b32(a: Global<impl Sized>, b: u32);
-    /// `red.relaxed.sys.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.relaxed.sys.global.xor.b64"]
-    pub unsafe fn red_relaxed_sys_global_xor_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cta.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.add.f32"]
-    pub unsafe fn red_release_cta_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.release.cta.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.add.f64"]
-    pub unsafe fn red_release_cta_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.release.cta.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.add.s32"]
-    pub unsafe fn red_release_cta_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.cta.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.add.u32"]
-    pub unsafe fn red_release_cta_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cta.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.add.u64"]
-    pub unsafe fn red_release_cta_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cta.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.and.b32"]
-    pub unsafe fn red_release_cta_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cta.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.and.b64"]
-    pub unsafe fn red_release_cta_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cta.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.dec.u32"]
-    pub unsafe fn red_release_cta_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cta.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.inc.u32"]
-    pub unsafe fn red_release_cta_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cta.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.max.s32"]
-    pub unsafe fn red_release_cta_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.cta.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.max.s64"]
-    pub unsafe fn red_release_cta_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.release.cta.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.max.u32"]
-    pub unsafe fn red_release_cta_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cta.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.max.u64"]
-    pub unsafe fn red_release_cta_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cta.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.min.s32"]
-    pub unsafe fn red_release_cta_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.cta.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.min.s64"]
-    pub unsafe fn red_release_cta_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.release.cta.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.min.u32"]
-    pub unsafe fn red_release_cta_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cta.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.min.u64"]
-    pub unsafe fn red_release_cta_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cta.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.or.b32"]
-    pub unsafe fn red_release_cta_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cta.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.or.b64"]
-    pub unsafe fn red_release_cta_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cta.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.release.cta.global.xor.b32"]
-    pub unsafe fn red_release_cta_global_xor_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.cta.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.release.cta.global.xor.b64"]
-    pub unsafe fn red_release_cta_global_xor_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.cta.shared.add.f32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.add.f32"]
-    pub unsafe fn red_release_cta_shared_add_f32(a: Shared<impl Sized>, b: f32);
-    /// `red.release.cta.shared.add.f64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.add.f64"]
-    pub unsafe fn red_release_cta_shared_add_f64(a: Shared<impl Sized>, b: f64);
-    /// `red.release.cta.shared.add.s32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.add.s32"]
-    pub unsafe fn red_release_cta_shared_add_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.release.cta.shared.add.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.add.u32"]
-    pub unsafe fn red_release_cta_shared_add_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.release.cta.shared.add.u64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.add.u64"]
-    pub unsafe fn red_release_cta_shared_add_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.release.cta.shared.and.b32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.and.b32"]
-    pub unsafe fn red_release_cta_shared_and_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.release.cta.shared.and.b64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.and.b64"]
-    pub unsafe fn red_release_cta_shared_and_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.release.cta.shared.dec.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.dec.u32"]
-    pub unsafe fn red_release_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.release.cta.shared.inc.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.inc.u32"]
-    pub unsafe fn red_release_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.release.cta.shared.max.s32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.max.s32"]
-    pub unsafe fn red_release_cta_shared_max_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.release.cta.shared.max.s64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.max.s64"]
-    pub unsafe fn red_release_cta_shared_max_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.release.cta.shared.max.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.max.u32"]
-    pub unsafe fn red_release_cta_shared_max_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.release.cta.shared.max.u64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.max.u64"]
-    pub unsafe fn red_release_cta_shared_max_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.release.cta.shared.min.s32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.min.s32"]
-    pub unsafe fn red_release_cta_shared_min_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.release.cta.shared.min.s64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.min.s64"]
-    pub unsafe fn red_release_cta_shared_min_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.release.cta.shared.min.u32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.min.u32"]
-    pub unsafe fn red_release_cta_shared_min_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.release.cta.shared.min.u64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.min.u64"]
-    pub unsafe fn red_release_cta_shared_min_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.release.cta.shared.or.b32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.or.b32"]
-    pub unsafe fn red_release_cta_shared_or_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.release.cta.shared.or.b64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.or.b64"]
-    pub unsafe fn red_release_cta_shared_or_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.release.cta.shared.xor.b32 [a], b;`
-    #[body = 4, spelling = "red.release.cta.shared.xor.b32"]
-    pub unsafe fn red_release_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.release.cta.shared.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.release.cta.shared.xor.b64"]
-    pub unsafe fn red_release_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.release.gpu.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.add.f32"]
-    pub unsafe fn red_release_gpu_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.release.gpu.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.add.f64"]
-    pub unsafe fn red_release_gpu_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.release.gpu.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.add.s32"]
-    pub unsafe fn red_release_gpu_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.gpu.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.add.u32"]
-    pub unsafe fn red_release_gpu_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.gpu.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.add.u64"]
-    pub unsafe fn red_release_gpu_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.gpu.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.and.b32"]
-    pub unsafe fn red_release_gpu_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.gpu.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.and.b64"]
-    pub unsafe fn red_release_gpu_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.gpu.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.dec.u32"]
-    pub unsafe fn red_release_gpu_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.gpu.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.inc.u32"]
-    pub unsafe fn red_release_gpu_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.gpu.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.max.s32"]
-    pub unsafe fn red_release_gpu_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.gpu.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.max.s64"]
-    pub unsafe fn red_release_gpu_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.release.gpu.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.max.u32"]
-    pub unsafe fn red_release_gpu_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.gpu.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.max.u64"]
-    pub unsafe fn red_release_gpu_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.gpu.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.min.s32"]
-    pub unsafe fn red_release_gpu_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.gpu.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.min.s64"]
-    pub unsafe fn red_release_gpu_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.release.gpu.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.min.u32"]
-    pub unsafe fn red_release_gpu_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.gpu.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.min.u64"]
-    pub unsafe fn red_release_gpu_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.gpu.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.or.b32"]
-    pub unsafe fn red_release_gpu_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.gpu.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.or.b64"]
-    pub unsafe fn red_release_gpu_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.gpu.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.release.gpu.global.xor.b32"]
-    pub unsafe fn red_release_gpu_global_xor_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.gpu.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.release.gpu.global.xor.b64"]
-    pub unsafe fn red_release_gpu_global_xor_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.sys.global.add.f32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.add.f32"]
-    pub unsafe fn red_release_sys_global_add_f32(a: Global<impl Sized>, b: f32);
-    /// `red.release.sys.global.add.f64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.add.f64"]
-    pub unsafe fn red_release_sys_global_add_f64(a: Global<impl Sized>, b: f64);
-    /// `red.release.sys.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.add.s32"]
-    pub unsafe fn red_release_sys_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.sys.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.add.u32"]
-    pub unsafe fn red_release_sys_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.sys.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.add.u64"]
-    pub unsafe fn red_release_sys_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.sys.global.and.b32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.and.b32"]
-    pub unsafe fn red_release_sys_global_and_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.sys.global.and.b64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.and.b64"]
-    pub unsafe fn red_release_sys_global_and_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.sys.global.dec.u32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.dec.u32"]
-    pub unsafe fn red_release_sys_global_dec_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.sys.global.inc.u32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.inc.u32"]
-    pub unsafe fn red_release_sys_global_inc_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.sys.global.max.s32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.max.s32"]
-    pub unsafe fn red_release_sys_global_max_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.sys.global.max.s64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.max.s64"]
-    pub unsafe fn red_release_sys_global_max_s64(a: Global<impl Sized>, b: i64);
-    /// `red.release.sys.global.max.u32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.max.u32"]
-    pub unsafe fn red_release_sys_global_max_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.sys.global.max.u64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.max.u64"]
-    pub unsafe fn red_release_sys_global_max_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.sys.global.min.s32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.min.s32"]
-    pub unsafe fn red_release_sys_global_min_s32(a: Global<impl Sized>, b: i32);
-    /// `red.release.sys.global.min.s64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.min.s64"]
-    pub unsafe fn red_release_sys_global_min_s64(a: Global<impl Sized>, b: i64);
-    /// `red.release.sys.global.min.u32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.min.u32"]
-    pub unsafe fn red_release_sys_global_min_u32(a: Global<impl Sized>, b: u32);
-    /// `red.release.sys.global.min.u64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.min.u64"]
-    pub unsafe fn red_release_sys_global_min_u64(a: Global<impl Sized>, b: u64);
-    /// `red.release.sys.global.or.b32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.or.b32"]
-    pub unsafe fn red_release_sys_global_or_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.sys.global.or.b64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.or.b64"]
-    pub unsafe fn red_release_sys_global_or_b64(a: Global<impl Sized>, b: u64);
-    /// `red.release.sys.global.xor.b32 [a], b;`
-    #[body = 2, spelling = "red.release.sys.global.xor.b32"]
-    pub unsafe fn red_release_sys_global_xor_b32(a: Global<impl Sized>, b: u32);
-    /// `red.release.sys.global.xor.b64 [a], b;`
-    #[body = 3, spelling = "red.release.sys.global.xor.b64"]
-    pub unsafe fn red_release_sys_global_xor_b64(a: Global<impl Sized>, b: u64);
+/// `red.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.and.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_and_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.and.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs162116512B;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.relaxed.gpu.add.f32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.add.f32"]
-    pub unsafe fn red_relaxed_gpu_add_f32(a: *const impl Sized, b: f32);
-    /// `red.relaxed.gpu.add.f64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.add.f64"]
-    pub unsafe fn red_relaxed_gpu_add_f64(a: *const impl Sized, b: f64);
-    /// `red.relaxed.gpu.add.s32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.add.s32"]
-    pub unsafe fn red_relaxed_gpu_add_s32(a: *const impl Sized, b: i32);
-    /// `red.relaxed.gpu.add.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.add.u32"]
-    pub unsafe fn red_relaxed_gpu_add_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.gpu.add.u64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.add.u64"]
-    pub unsafe fn red_relaxed_gpu_add_u64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.gpu.and.b32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.and.b32"]
-    pub unsafe fn red_relaxed_gpu_and_b32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.gpu.and.b64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.and.b64"]
-    pub unsafe fn red_relaxed_gpu_and_b64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.gpu.dec.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.dec.u32"]
-    pub unsafe fn red_relaxed_gpu_dec_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.gpu.inc.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.inc.u32"]
-    pub unsafe fn red_relaxed_gpu_inc_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.gpu.max.s32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.max.s32"]
-    pub unsafe fn red_relaxed_gpu_max_s32(a: *const impl Sized, b: i32);
-    /// `red.relaxed.gpu.max.s64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.max.s64"]
-    pub unsafe fn red_relaxed_gpu_max_s64(a: *const impl Sized, b: i64);
-    /// `red.relaxed.gpu.max.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.max.u32"]
-    pub unsafe fn red_relaxed_gpu_max_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.gpu.max.u64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.max.u64"]
-    pub unsafe fn red_relaxed_gpu_max_u64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.gpu.min.s32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.min.s32"]
-    pub unsafe fn red_relaxed_gpu_min_s32(a: *const impl Sized, b: i32);
-    /// `red.relaxed.gpu.min.s64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.min.s64"]
-    pub unsafe fn red_relaxed_gpu_min_s64(a: *const impl Sized, b: i64);
-    /// `red.relaxed.gpu.min.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.min.u32"]
-    pub unsafe fn red_relaxed_gpu_min_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.gpu.min.u64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.min.u64"]
-    pub unsafe fn red_relaxed_gpu_min_u64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.gpu.or.b32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.or.b32"]
-    pub unsafe fn red_relaxed_gpu_or_b32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.gpu.or.b64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.or.b64"]
-    pub unsafe fn red_relaxed_gpu_or_b64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.gpu.xor.b32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.gpu.xor.b32"]
-    pub unsafe fn red_relaxed_gpu_xor_b32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.gpu.xor.b64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.gpu.xor.b64"]
-    pub unsafe fn red_relaxed_gpu_xor_b64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.sys.add.f32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.add.f32"]
-    pub unsafe fn red_relaxed_sys_add_f32(a: *const impl Sized, b: f32);
-    /// `red.relaxed.sys.add.f64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.add.f64"]
-    pub unsafe fn red_relaxed_sys_add_f64(a: *const impl Sized, b: f64);
-    /// `red.relaxed.sys.add.s32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.add.s32"]
-    pub unsafe fn red_relaxed_sys_add_s32(a: *const impl Sized, b: i32);
-    /// `red.relaxed.sys.add.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.add.u32"]
-    pub unsafe fn red_relaxed_sys_add_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.sys.add.u64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.add.u64"]
-    pub unsafe fn red_relaxed_sys_add_u64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.sys.and.b32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.and.b32"]
-    pub unsafe fn red_relaxed_sys_and_b32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.sys.and.b64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.and.b64"]
-    pub unsafe fn red_relaxed_sys_and_b64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.sys.dec.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.dec.u32"]
-    pub unsafe fn red_relaxed_sys_dec_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.sys.inc.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.inc.u32"]
-    pub unsafe fn red_relaxed_sys_inc_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.sys.max.s32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.max.s32"]
-    pub unsafe fn red_relaxed_sys_max_s32(a: *const impl Sized, b: i32);
-    /// `red.relaxed.sys.max.s64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.max.s64"]
-    pub unsafe fn red_relaxed_sys_max_s64(a: *const impl Sized, b: i64);
-    /// `red.relaxed.sys.max.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.max.u32"]
-    pub unsafe fn red_relaxed_sys_max_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.sys.max.u64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.max.u64"]
-    pub unsafe fn red_relaxed_sys_max_u64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.sys.min.s32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.min.s32"]
-    pub unsafe fn red_relaxed_sys_min_s32(a: *const impl Sized, b: i32);
-    /// `red.relaxed.sys.min.s64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.min.s64"]
-    pub unsafe fn red_relaxed_sys_min_s64(a: *const impl Sized, b: i64);
-    /// `red.relaxed.sys.min.u32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.min.u32"]
-    pub unsafe fn red_relaxed_sys_min_u32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.sys.min.u64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.min.u64"]
-    pub unsafe fn red_relaxed_sys_min_u64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.sys.or.b32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.or.b32"]
-    pub unsafe fn red_relaxed_sys_or_b32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.sys.or.b64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.or.b64"]
-    pub unsafe fn red_relaxed_sys_or_b64(a: *const impl Sized, b: u64);
-    /// `red.relaxed.sys.xor.b32 [a], b;`
-    #[body = 0, spelling = "red.relaxed.sys.xor.b32"]
-    pub unsafe fn red_relaxed_sys_xor_b32(a: *const impl Sized, b: u32);
-    /// `red.relaxed.sys.xor.b64 [a], b;`
-    #[body = 1, spelling = "red.relaxed.sys.xor.b64"]
-    pub unsafe fn red_relaxed_sys_xor_b64(a: *const impl Sized, b: u64);
-    /// `red.release.gpu.add.f32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.add.f32"]
-    pub unsafe fn red_release_gpu_add_f32(a: *const impl Sized, b: f32);
-    /// `red.release.gpu.add.f64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.add.f64"]
-    pub unsafe fn red_release_gpu_add_f64(a: *const impl Sized, b: f64);
-    /// `red.release.gpu.add.s32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.add.s32"]
-    pub unsafe fn red_release_gpu_add_s32(a: *const impl Sized, b: i32);
-    /// `red.release.gpu.add.u32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.add.u32"]
-    pub unsafe fn red_release_gpu_add_u32(a: *const impl Sized, b: u32);
-    /// `red.release.gpu.add.u64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.add.u64"]
-    pub unsafe fn red_release_gpu_add_u64(a: *const impl Sized, b: u64);
-    /// `red.release.gpu.and.b32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.and.b32"]
-    pub unsafe fn red_release_gpu_and_b32(a: *const impl Sized, b: u32);
-    /// `red.release.gpu.and.b64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.and.b64"]
-    pub unsafe fn red_release_gpu_and_b64(a: *const impl Sized, b: u64);
-    /// `red.release.gpu.dec.u32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.dec.u32"]
-    pub unsafe fn red_release_gpu_dec_u32(a: *const impl Sized, b: u32);
-    /// `red.release.gpu.inc.u32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.inc.u32"]
-    pub unsafe fn red_release_gpu_inc_u32(a: *const impl Sized, b: u32);
-    /// `red.release.gpu.max.s32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.max.s32"]
-    pub unsafe fn red_release_gpu_max_s32(a: *const impl Sized, b: i32);
-    /// `red.release.gpu.max.s64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.max.s64"]
-    pub unsafe fn red_release_gpu_max_s64(a: *const impl Sized, b: i64);
-    /// `red.release.gpu.max.u32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.max.u32"]
-    pub unsafe fn red_release_gpu_max_u32(a: *const impl Sized, b: u32);
-    /// `red.release.gpu.max.u64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.max.u64"]
-    pub unsafe fn red_release_gpu_max_u64(a: *const impl Sized, b: u64);
-    /// `red.release.gpu.min.s32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.min.s32"]
-    pub unsafe fn red_release_gpu_min_s32(a: *const impl Sized, b: i32);
-    /// `red.release.gpu.min.s64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.min.s64"]
-    pub unsafe fn red_release_gpu_min_s64(a: *const impl Sized, b: i64);
-    /// `red.release.gpu.min.u32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.min.u32"]
-    pub unsafe fn red_release_gpu_min_u32(a: *const impl Sized, b: u32);
-    /// `red.release.gpu.min.u64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.min.u64"]
-    pub unsafe fn red_release_gpu_min_u64(a: *const impl Sized, b: u64);
-    /// `red.release.gpu.or.b32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.or.b32"]
-    pub unsafe fn red_release_gpu_or_b32(a: *const impl Sized, b: u32);
-    /// `red.release.gpu.or.b64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.or.b64"]
-    pub unsafe fn red_release_gpu_or_b64(a: *const impl Sized, b: u64);
-    /// `red.release.gpu.xor.b32 [a], b;`
-    #[body = 0, spelling = "red.release.gpu.xor.b32"]
-    pub unsafe fn red_release_gpu_xor_b32(a: *const impl Sized, b: u32);
-    /// `red.release.gpu.xor.b64 [a], b;`
-    #[body = 1, spelling = "red.release.gpu.xor.b64"]
-    pub unsafe fn red_release_gpu_xor_b64(a: *const impl Sized, b: u64);
-    /// `red.release.sys.add.f32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.add.f32"]
-    pub unsafe fn red_release_sys_add_f32(a: *const impl Sized, b: f32);
-    /// `red.release.sys.add.f64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.add.f64"]
-    pub unsafe fn red_release_sys_add_f64(a: *const impl Sized, b: f64);
-    /// `red.release.sys.add.s32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.add.s32"]
-    pub unsafe fn red_release_sys_add_s32(a: *const impl Sized, b: i32);
-    /// `red.release.sys.add.u32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.add.u32"]
-    pub unsafe fn red_release_sys_add_u32(a: *const impl Sized, b: u32);
-    /// `red.release.sys.add.u64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.add.u64"]
-    pub unsafe fn red_release_sys_add_u64(a: *const impl Sized, b: u64);
-    /// `red.release.sys.and.b32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.and.b32"]
-    pub unsafe fn red_release_sys_and_b32(a: *const impl Sized, b: u32);
-    /// `red.release.sys.and.b64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.and.b64"]
-    pub unsafe fn red_release_sys_and_b64(a: *const impl Sized, b: u64);
-    /// `red.release.sys.dec.u32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.dec.u32"]
-    pub unsafe fn red_release_sys_dec_u32(a: *const impl Sized, b: u32);
-    /// `red.release.sys.inc.u32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.inc.u32"]
-    pub unsafe fn red_release_sys_inc_u32(a: *const impl Sized, b: u32);
-    /// `red.release.sys.max.s32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.max.s32"]
-    pub unsafe fn red_release_sys_max_s32(a: *const impl Sized, b: i32);
-    /// `red.release.sys.max.s64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.max.s64"]
-    pub unsafe fn red_release_sys_max_s64(a: *const impl Sized, b: i64);
-    /// `red.release.sys.max.u32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.max.u32"]
-    pub unsafe fn red_release_sys_max_u32(a: *const impl Sized, b: u32);
-    /// `red.release.sys.max.u64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.max.u64"]
-    pub unsafe fn red_release_sys_max_u64(a: *const impl Sized, b: u64);
-    /// `red.release.sys.min.s32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.min.s32"]
-    pub unsafe fn red_release_sys_min_s32(a: *const impl Sized, b: i32);
-    /// `red.release.sys.min.s64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.min.s64"]
-    pub unsafe fn red_release_sys_min_s64(a: *const impl Sized, b: i64);
-    /// `red.release.sys.min.u32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.min.u32"]
-    pub unsafe fn red_release_sys_min_u32(a: *const impl Sized, b: u32);
-    /// `red.release.sys.min.u64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.min.u64"]
-    pub unsafe fn red_release_sys_min_u64(a: *const impl Sized, b: u64);
-    /// `red.release.sys.or.b32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.or.b32"]
-    pub unsafe fn red_release_sys_or_b32(a: *const impl Sized, b: u32);
-    /// `red.release.sys.or.b64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.or.b64"]
-    pub unsafe fn red_release_sys_or_b64(a: *const impl Sized, b: u64);
-    /// `red.release.sys.xor.b32 [a], b;`
-    #[body = 0, spelling = "red.release.sys.xor.b32"]
-    pub unsafe fn red_release_sys_xor_b32(a: *const impl Sized, b: u32);
-    /// `red.release.sys.xor.b64 [a], b;`
-    #[body = 1, spelling = "red.release.sys.xor.b64"]
-    pub unsafe fn red_release_sys_xor_b64(a: *const impl Sized, b: u64);
+/// `red.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.dec.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_dec_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.dec.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 13 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared::cluster.max.s64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.max.s64"]
-    pub unsafe fn red_shared_cluster_max_s64(a: SharedCluster<impl Sized>, b: i64);
-    /// `red.shared::cluster.max.u64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.max.u64"]
-    pub unsafe fn red_shared_cluster_max_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.shared::cluster.min.s64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.min.s64"]
-    pub unsafe fn red_shared_cluster_min_s64(a: SharedCluster<impl Sized>, b: i64);
-    /// `red.shared::cluster.min.u64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.min.u64"]
-    pub unsafe fn red_shared_cluster_min_u64(a: SharedCluster<impl Sized>, b: u64);
+/// `red.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs7F29CAAF44;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared::cta.add.f32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.add.f32"]
-    pub unsafe fn red_shared_cta_add_f32(a: Shared<impl Sized>, b: f32);
-    /// `red.shared::cta.add.s32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.add.s32"]
-    pub unsafe fn red_shared_cta_add_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.shared::cta.add.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.add.u32"]
-    pub unsafe fn red_shared_cta_add_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared::cta.add.u64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.add.u64"]
-    pub unsafe fn red_shared_cta_add_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared::cta.and.b32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.and.b32"]
-    pub unsafe fn red_shared_cta_and_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared::cta.dec.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.dec.u32"]
-    pub unsafe fn red_shared_cta_dec_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared::cta.inc.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.inc.u32"]
-    pub unsafe fn red_shared_cta_inc_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared::cta.max.s32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.max.s32"]
-    pub unsafe fn red_shared_cta_max_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.shared::cta.max.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.max.u32"]
-    pub unsafe fn red_shared_cta_max_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared::cta.min.s32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.min.s32"]
-    pub unsafe fn red_shared_cta_min_s32(a: Shared<impl Sized>, b: i32);
-    /// `red.shared::cta.min.u32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.min.u32"]
-    pub unsafe fn red_shared_cta_min_u32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared::cta.or.b32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.or.b32"]
-    pub unsafe fn red_shared_cta_or_b32(a: Shared<impl Sized>, b: u32);
-    /// `red.shared::cta.xor.b32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.xor.b32"]
-    pub unsafe fn red_shared_cta_xor_b32(a: Shared<impl Sized>, b: u32);
+/// `red.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_60 and later from PTX 5.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.f64")]
+#[cfg_attr(lacks = "sm60_ptx50", unavailable(sm60_ptx50))]
+#[inline(always)]
+pub unsafe fn red_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs64E4230666;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared::cta.add.f64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.add.f64"]
-    pub unsafe fn red_shared_cta_add_f64(a: Shared<impl Sized>, b: f64);
-    /// `red.shared::cta.add.noftz.f16x2 [a], b;`
-    #[body = 11, spelling = "red.shared::cta.add.noftz.f16x2"]
-    pub unsafe fn red_shared_cta_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2);
+/// `red.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.s32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsBF7C93ECE6;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_32 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared::cta.and.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.and.b64"]
-    pub unsafe fn red_shared_cta_and_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared::cta.max.s64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.max.s64"]
-    pub unsafe fn red_shared_cta_max_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.shared::cta.max.u64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.max.u64"]
-    pub unsafe fn red_shared_cta_max_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared::cta.min.s64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.min.s64"]
-    pub unsafe fn red_shared_cta_min_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.shared::cta.min.u64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.min.u64"]
-    pub unsafe fn red_shared_cta_min_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared::cta.or.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.or.b64"]
-    pub unsafe fn red_shared_cta_or_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared::cta.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.xor.b64"]
-    pub unsafe fn red_shared_cta_xor_b64(a: Shared<impl Sized>, b: u64);
+/// `red.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.u32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.add.noftz.bf16 [a], b;`
-    #[body = 6, spelling = "red.add.noftz.bf16"]
-    pub unsafe fn red_add_noftz_bf16(a: *const impl Sized, b: Bf16);
+/// `red.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.u64")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
-
-    /// `red.add.noftz.bf16x2 [a], b;`
-    #[body = 7, spelling = "red.add.noftz.bf16x2"]
-    pub unsafe fn red_add_noftz_bf16x2(a: *const impl Sized, b: Bf16x2);
+/// `red.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.and.b32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.add.noftz.f16 [a], b;`
-    #[body = 6, spelling = "red.add.noftz.f16"]
-    pub unsafe fn red_add_noftz_f16(a: *const impl Sized, b: F16);
+/// `red.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.and.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsD6406E99C0;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
-
-    /// `red.add.noftz.f16x2 [a], b;`
-    #[body = 7, spelling = "red.add.noftz.f16x2"]
-    pub unsafe fn red_add_noftz_f16x2(a: *const impl Sized, b: F16x2);
+/// `red.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.dec.u32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.add.noftz.f32 [a], b;`
-    #[body = 0, spelling = "red.add.noftz.f32"]
-    pub unsafe fn red_add_noftz_f32(a: *const impl Sized, b: f32);
+/// `red.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.inc.u32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.add.noftz.f16 [a], b;`
-    #[body = 8, spelling = "red.global.add.noftz.f16"]
-    pub unsafe fn red_global_add_noftz_f16(a: Global<impl Sized>, b: F16);
-    /// `red.shared.add.noftz.f16 [a], b;`
-    #[body = 10, spelling = "red.shared.add.noftz.f16"]
-    pub unsafe fn red_shared_add_noftz_f16(a: Shared<impl Sized>, b: F16);
+/// `red.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.s32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsD6406E99C0;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.add.noftz.f16x2 [a], b;`
-    #[body = 9, spelling = "red.global.add.noftz.f16x2"]
-    pub unsafe fn red_global_add_noftz_f16x2(a: Global<impl Sized>, b: F16x2);
-    /// `red.shared.add.noftz.f16x2 [a], b;`
-    #[body = 11, spelling = "red.shared.add.noftz.f16x2"]
-    pub unsafe fn red_shared_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2);
+/// `red.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.s64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.add.noftz.f32 [a], b;`
-    #[body = 2, spelling = "red.global.add.noftz.f32"]
-    pub unsafe fn red_global_add_noftz_f32(a: Global<impl Sized>, b: f32);
-    /// `red.shared.add.noftz.f32 [a], b;`
-    #[body = 4, spelling = "red.shared.add.noftz.f32"]
-    pub unsafe fn red_shared_add_noftz_f32(a: Shared<impl Sized>, b: f32);
-    /// `red.shared::cluster.add.noftz.f32 [a], b;`
-    #[body = 4, spelling = "red.shared::cluster.add.noftz.f32"]
-    pub unsafe fn red_shared_cluster_add_noftz_f32(a: SharedCluster<impl Sized>, b: f32);
-    /// `red.shared::cta.add.noftz.f32 [a], b;`
-    #[body = 4, spelling = "red.shared::cta.add.noftz.f32"]
-    pub unsafe fn red_shared_cta_add_noftz_f32(a: Shared<impl Sized>, b: f32);
-    /// `red.global.add.noftz.v2.f32 [a], b;`
-    #[body = 14, spelling = "red.global.add.noftz.v2.f32"]
-    pub unsafe fn red_global_add_noftz_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
-    /// `red.global.add.noftz.v4.f32 [a], b;`
-    #[body = 15, spelling = "red.global.add.noftz.v4.f32"]
-    pub unsafe fn red_global_add_noftz_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
+/// `red.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.u32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
-
-    /// `red.shared::cluster.add.noftz.bf16x2 [a], b;`
-    #[body = 11, spelling = "red.shared::cluster.add.noftz.bf16x2"]
-    pub unsafe fn red_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>, b: Bf16x2);
-    /// `red.shared::cluster.add.noftz.f16x2 [a], b;`
-    #[body = 11, spelling = "red.shared::cluster.add.noftz.f16x2"]
-    pub unsafe fn red_shared_cluster_add_noftz_f16x2(a: SharedCluster<impl Sized>, b: F16x2);
+/// `red.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.u64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs45C5BE3C97;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared::cta.add.noftz.f16 [a], b;`
-    #[body = 10, spelling = "red.shared::cta.add.noftz.f16"]
-    pub unsafe fn red_shared_cta_add_noftz_f16(a: Shared<impl Sized>, b: F16);
+/// `red.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.s32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
-
-    /// `red.add.noftz.v2.f32 [a], b;`
-    #[body = 12, spelling = "red.add.noftz.v2.f32"]
-    pub unsafe fn red_add_noftz_v2_f32(a: *const impl Sized, b: [f32; 2]);
-    /// `red.add.noftz.v4.f32 [a], b;`
-    #[body = 13, spelling = "red.add.noftz.v4.f32"]
-    pub unsafe fn red_add_noftz_v4_f32(a: *const impl Sized, b: [f32; 4]);
+/// `red.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.s64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4D36B993E1;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
-
-    /// `red.add.v2.f32 [a], b;`
-    #[body = 12, spelling = "red.add.v2.f32"]
-    pub unsafe fn red_add_v2_f32(a: *const impl Sized, b: [f32; 2]);
-    /// `red.add.v4.f32 [a], b;`
-    #[body = 13, spelling = "red.add.v4.f32"]
-    pub unsafe fn red_add_v4_f32(a: *const impl Sized, b: [f32; 4]);
-    /// `red.add.noftz.v2.bf16 [a], b;`
-    #[body = 16, spelling = "red.add.noftz.v2.bf16"]
-    pub unsafe fn red_add_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]);
-    /// `red.add.noftz.v2.f16 [a], b;`
-    #[body = 16, spelling = "red.add.noftz.v2.f16"]
-    pub unsafe fn red_add_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]);
-    /// `red.add.noftz.v4.bf16 [a], b;`
-    #[body = 17, spelling = "red.add.noftz.v4.bf16"]
-    pub unsafe fn red_add_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]);
-    /// `red.add.noftz.v4.f16 [a], b;`
-    #[body = 17, spelling = "red.add.noftz.v4.f16"]
-    pub unsafe fn red_add_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]);
-    /// `red.add.noftz.v8.bf16 [a], b;`
-    #[body = 18, spelling = "red.add.noftz.v8.bf16"]
-    pub unsafe fn red_add_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]);
-    /// `red.add.noftz.v8.f16 [a], b;`
-    #[body = 18, spelling = "red.add.noftz.v8.f16"]
-    pub unsafe fn red_add_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]);
-    /// `red.max.noftz.v2.bf16 [a], b;`
-    #[body = 16, spelling = "red.max.noftz.v2.bf16"]
-    pub unsafe fn red_max_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]);
-    /// `red.max.noftz.v2.f16 [a], b;`
-    #[body = 16, spelling = "red.max.noftz.v2.f16"]
-    pub unsafe fn red_max_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]);
-    /// `red.max.noftz.v4.bf16 [a], b;`
-    #[body = 17, spelling = "red.max.noftz.v4.bf16"]
-    pub unsafe fn red_max_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]);
-    /// `red.max.noftz.v4.f16 [a], b;`
-    #[body = 17, spelling = "red.max.noftz.v4.f16"]
-    pub unsafe fn red_max_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]);
-    /// `red.max.noftz.v8.bf16 [a], b;`
-    #[body = 18, spelling = "red.max.noftz.v8.bf16"]
-    pub unsafe fn red_max_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]);
-    /// `red.max.noftz.v8.f16 [a], b;`
-    #[body = 18, spelling = "red.max.noftz.v8.f16"]
-    pub unsafe fn red_max_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]);
-    /// `red.min.noftz.v2.bf16 [a], b;`
-    #[body = 16, spelling = "red.min.noftz.v2.bf16"]
-    pub unsafe fn red_min_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]);
-    /// `red.min.noftz.v2.f16 [a], b;`
-    #[body = 16, spelling = "red.min.noftz.v2.f16"]
-    pub unsafe fn red_min_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]);
-    /// `red.min.noftz.v4.bf16 [a], b;`
-    #[body = 17, spelling = "red.min.noftz.v4.bf16"]
-    pub unsafe fn red_min_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]);
-    /// `red.min.noftz.v4.f16 [a], b;`
-    #[body = 17, spelling = "red.min.noftz.v4.f16"]
-    pub unsafe fn red_min_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]);
-    /// `red.min.noftz.v8.bf16 [a], b;`
-    #[body = 18, spelling = "red.min.noftz.v8.bf16"]
-    pub unsafe fn red_min_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]);
-    /// `red.min.noftz.v8.f16 [a], b;`
-    #[body = 18, spelling = "red.min.noftz.v8.f16"]
-    pub unsafe fn red_min_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]);
-    /// `red.add.noftz.v2.bf16x2 [a], b;`
-    #[body = 22, spelling = "red.add.noftz.v2.bf16x2"]
-    pub unsafe fn red_add_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]);
-    /// `red.add.noftz.v2.f16x2 [a], b;`
-    #[body = 22, spelling = "red.add.noftz.v2.f16x2"]
-    pub unsafe fn red_add_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]);
-    /// `red.add.noftz.v4.bf16x2 [a], b;`
-    #[body = 23, spelling = "red.add.noftz.v4.bf16x2"]
-    pub unsafe fn red_add_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]);
-    /// `red.add.noftz.v4.f16x2 [a], b;`
-    #[body = 23, spelling = "red.add.noftz.v4.f16x2"]
-    pub unsafe fn red_add_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]);
-    /// `red.max.noftz.v2.bf16x2 [a], b;`
-    #[body = 22, spelling = "red.max.noftz.v2.bf16x2"]
-    pub unsafe fn red_max_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]);
-    /// `red.max.noftz.v2.f16x2 [a], b;`
-    #[body = 22, spelling = "red.max.noftz.v2.f16x2"]
-    pub unsafe fn red_max_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]);
-    /// `red.max.noftz.v4.bf16x2 [a], b;`
-    #[body = 23, spelling = "red.max.noftz.v4.bf16x2"]
-    pub unsafe fn red_max_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]);
-    /// `red.max.noftz.v4.f16x2 [a], b;`
-    #[body = 23, spelling = "red.max.noftz.v4.f16x2"]
-    pub unsafe fn red_max_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]);
-    /// `red.min.noftz.v2.bf16x2 [a], b;`
-    #[body = 22, spelling = "red.min.noftz.v2.bf16x2"]
-    pub unsafe fn red_min_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]);
-    /// `red.min.noftz.v2.f16x2 [a], b;`
-    #[body = 22, spelling = "red.min.noftz.v2.f16x2"]
-    pub unsafe fn red_min_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]);
-    /// `red.min.noftz.v4.bf16x2 [a], b;`
-    #[body = 23, spelling = "red.min.noftz.v4.bf16x2"]
-    pub unsafe fn red_min_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]);
-    /// `red.min.noftz.v4.f16x2 [a], b;`
-    #[body = 23, spelling = "red.min.noftz.v4.f16x2"]
-    pub unsafe fn red_min_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]);
+/// `red.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.u32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4D36B993E1;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.global.add.v2.f32 [a], b;`
-    #[body = 14, spelling = "red.global.add.v2.f32"]
-    pub unsafe fn red_global_add_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
-    /// `red.global.add.v4.f32 [a], b;`
-    #[body = 15, spelling = "red.global.add.v4.f32"]
-    pub unsafe fn red_global_add_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
-    /// `red.global.add.noftz.v2.bf16 [a], b;`
-    #[body = 19, spelling = "red.global.add.noftz.v2.bf16"]
-    pub unsafe fn red_global_add_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]);
-    /// `red.global.add.noftz.v2.f16 [a], b;`
-    #[body = 19, spelling = "red.global.add.noftz.v2.f16"]
-    pub unsafe fn red_global_add_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]);
-    /// `red.global.add.noftz.v4.bf16 [a], b;`
-    #[body = 20, spelling = "red.global.add.noftz.v4.bf16"]
-    pub unsafe fn red_global_add_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]);
-    /// `red.global.add.noftz.v4.f16 [a], b;`
-    #[body = 20, spelling = "red.global.add.noftz.v4.f16"]
-    pub unsafe fn red_global_add_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]);
-    /// `red.global.add.noftz.v8.bf16 [a], b;`
-    #[body = 21, spelling = "red.global.add.noftz.v8.bf16"]
-    pub unsafe fn red_global_add_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]);
-    /// `red.global.add.noftz.v8.f16 [a], b;`
-    #[body = 21, spelling = "red.global.add.noftz.v8.f16"]
-    pub unsafe fn red_global_add_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]);
-    /// `red.global.max.noftz.v2.bf16 [a], b;`
-    #[body = 19, spelling = "red.global.max.noftz.v2.bf16"]
-    pub unsafe fn red_global_max_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]);
-    /// `red.global.max.noftz.v2.f16 [a], b;`
-    #[body = 19, spelling = "red.global.max.noftz.v2.f16"]
-    pub unsafe fn red_global_max_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]);
-    /// `red.global.max.noftz.v4.bf16 [a], b;`
-    #[body = 20, spelling = "red.global.max.noftz.v4.bf16"]
-    pub unsafe fn red_global_max_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]);
-    /// `red.global.max.noftz.v4.f16 [a], b;`
-    #[body = 20, spelling = "red.global.max.noftz.v4.f16"]
-    pub unsafe fn red_global_max_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]);
-    /// `red.global.max.noftz.v8.bf16 [a], b;`
-    #[body = 21, spelling = "red.global.max.noftz.v8.bf16"]
-    pub unsafe fn red_global_max_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]);
-    /// `red.global.max.noftz.v8.f16 [a], b;`
-    #[body = 21, spelling = "red.global.max.noftz.v8.f16"]
-    pub unsafe fn red_global_max_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]);
-    /// `red.global.min.noftz.v2.bf16 [a], b;`
-    #[body = 19, spelling = "red.global.min.noftz.v2.bf16"]
-    pub unsafe fn red_global_min_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]);
-    /// `red.global.min.noftz.v2.f16 [a], b;`
-    #[body = 19, spelling = "red.global.min.noftz.v2.f16"]
-    pub unsafe fn red_global_min_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]);
-    /// `red.global.min.noftz.v4.bf16 [a], b;`
-    #[body = 20, spelling = "red.global.min.noftz.v4.bf16"]
-    pub unsafe fn red_global_min_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]);
-    /// `red.global.min.noftz.v4.f16 [a], b;`
-    #[body = 20, spelling = "red.global.min.noftz.v4.f16"]
-    pub unsafe fn red_global_min_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]);
-    /// `red.global.min.noftz.v8.bf16 [a], b;`
-    #[body = 21, spelling = "red.global.min.noftz.v8.bf16"]
-    pub unsafe fn red_global_min_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]);
-    /// `red.global.min.noftz.v8.f16 [a], b;`
-    #[body = 21, spelling = "red.global.min.noftz.v8.f16"]
-    pub unsafe fn red_global_min_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]);
-    /// `red.global.add.noftz.v2.bf16x2 [a], b;`
-    #[body = 24, spelling = "red.global.add.noftz.v2.bf16x2"]
-    pub unsafe fn red_global_add_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 2]);
-    /// `red.global.add.noftz.v2.f16x2 [a], b;`
-    #[body = 24, spelling = "red.global.add.noftz.v2.f16x2"]
-    pub unsafe fn red_global_add_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]);
-    /// `red.global.add.noftz.v4.bf16x2 [a], b;`
-    #[body = 25, spelling = "red.global.add.noftz.v4.bf16x2"]
-    pub unsafe fn red_global_add_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 4]);
-    /// `red.global.add.noftz.v4.f16x2 [a], b;`
-    #[body = 25, spelling = "red.global.add.noftz.v4.f16x2"]
-    pub unsafe fn red_global_add_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]);
-    /// `red.global.max.noftz.v2.bf16x2 [a], b;`
-    #[body = 24, spelling = "red.global.max.noftz.v2.bf16x2"]
-    pub unsafe fn red_global_max_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 2]);
-    /// `red.global.max.noftz.v2.f16x2 [a], b;`
-    #[body = 24, spelling = "red.global.max.noftz.v2.f16x2"]
-    pub unsafe fn red_global_max_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]);
-    /// `red.global.max.noftz.v4.bf16x2 [a], b;`
-    #[body = 25, spelling = "red.global.max.noftz.v4.bf16x2"]
-    pub unsafe fn red_global_max_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 4]);
-    /// `red.global.max.noftz.v4.f16x2 [a], b;`
-    #[body = 25, spelling = "red.global.max.noftz.v4.f16x2"]
-    pub unsafe fn red_global_max_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]);
-    /// `red.global.min.noftz.v2.bf16x2 [a], b;`
-    #[body = 24, spelling = "red.global.min.noftz.v2.bf16x2"]
-    pub unsafe fn red_global_min_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 2]);
-    /// `red.global.min.noftz.v2.f16x2 [a], b;`
-    #[body = 24, spelling = "red.global.min.noftz.v2.f16x2"]
-    pub unsafe fn red_global_min_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]);
-    /// `red.global.min.noftz.v4.bf16x2 [a], b;`
-    #[body = 25, spelling = "red.global.min.noftz.v4.bf16x2"]
-    pub unsafe fn red_global_min_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 4]);
-    /// `red.global.min.noftz.v4.f16x2 [a], b;`
-    #[body = 25, spelling = "red.global.min.noftz.v4.f16x2"]
-    pub unsafe fn red_global_min_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]);
+/// `red.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.u64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4D36B993E1;
-    about = "Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.";
-
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_dec_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_inc_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_dec_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_inc_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_max_s32(a: *const impl Sized, b: i32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.u32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.u32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_max_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_min_s32(a: *const impl Sized, b: i32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.u32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.u32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_min_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_max_s32(a: SharedCluster<impl Sized>, b: i32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.u32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.u32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_max_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_min_s32(a: SharedCluster<impl Sized>, b: i32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.u32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.u32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_min_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_and_b32(a: *const impl Sized, b: u32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_or_b32(a: *const impl Sized, b: u32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_xor_b32(a: *const impl Sized, b: u32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_and_b32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_or_b32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_xor_b32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_s32(a: *const impl Sized, b: i32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32 [a], b, [mbar];`
-    #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [a], b, [mbar];`
-    #[body = 28, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64"]
-    pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_u64(a: *const impl Sized, b: u64, mbar: *const impl Sized);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_add_s32(a: SharedCluster<impl Sized>, b: i32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [a], b, [mbar];`
-    #[body = 27, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_add_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>);
-    /// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [a], b, [mbar];`
-    #[body = 29, spelling = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64"]
-    pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_add_u64(a: SharedCluster<impl Sized>, b: u64, mbar: SharedCluster<impl Sized>);
+/// `red.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.or.b32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs1AE8B5978E;
-    about = "Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.\n\n- Floors: sm_100 and later from PTX 8.7\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
-
-    /// `red.async.mmio.release.sys.add.s32 [a], b;`
-    #[body = 0, spelling = "red.async.mmio.release.sys.add.s32"]
-    pub unsafe fn red_async_mmio_release_sys_add_s32(a: *const impl Sized, b: i32);
-    /// `red.async.mmio.release.sys.add.s64 [a], b;`
-    #[body = 1, spelling = "red.async.mmio.release.sys.add.s64"]
-    pub unsafe fn red_async_mmio_release_sys_add_s64(a: *const impl Sized, b: i64);
-    /// `red.async.mmio.release.sys.add.u32 [a], b;`
-    #[body = 0, spelling = "red.async.mmio.release.sys.add.u32"]
-    pub unsafe fn red_async_mmio_release_sys_add_u32(a: *const impl Sized, b: u32);
-    /// `red.async.mmio.release.sys.add.u64 [a], b;`
-    #[body = 1, spelling = "red.async.mmio.release.sys.add.u64"]
-    pub unsafe fn red_async_mmio_release_sys_add_u64(a: *const impl Sized, b: u64);
-    /// `red.async.release.gpu.add.s32 [a], b;`
-    #[body = 0, spelling = "red.async.release.gpu.add.s32"]
-    pub unsafe fn red_async_release_gpu_add_s32(a: *const impl Sized, b: i32);
-    /// `red.async.release.gpu.add.s64 [a], b;`
-    #[body = 1, spelling = "red.async.release.gpu.add.s64"]
-    pub unsafe fn red_async_release_gpu_add_s64(a: *const impl Sized, b: i64);
-    /// `red.async.release.gpu.add.u32 [a], b;`
-    #[body = 0, spelling = "red.async.release.gpu.add.u32"]
-    pub unsafe fn red_async_release_gpu_add_u32(a: *const impl Sized, b: u32);
-    /// `red.async.release.gpu.add.u64 [a], b;`
-    #[body = 1, spelling = "red.async.release.gpu.add.u64"]
-    pub unsafe fn red_async_release_gpu_add_u64(a: *const impl Sized, b: u64);
-    /// `red.async.release.sys.add.s32 [a], b;`
-    #[body = 0, spelling = "red.async.release.sys.add.s32"]
-    pub unsafe fn red_async_release_sys_add_s32(a: *const impl Sized, b: i32);
-    /// `red.async.release.sys.add.s64 [a], b;`
-    #[body = 1, spelling = "red.async.release.sys.add.s64"]
-    pub unsafe fn red_async_release_sys_add_s64(a: *const impl Sized, b: i64);
-    /// `red.async.release.sys.add.u32 [a], b;`
-    #[body = 0, spelling = "red.async.release.sys.add.u32"]
-    pub unsafe fn red_async_release_sys_add_u32(a: *const impl Sized, b: u32);
-    /// `red.async.release.sys.add.u64 [a], b;`
-    #[body = 1, spelling = "red.async.release.sys.add.u64"]
-    pub unsafe fn red_async_release_sys_add_u64(a: *const impl Sized, b: u64);
+/// `red.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.or.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs1AE8B5978E;
-    about = "Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.\n\n- Floors: sm_100 and later from PTX 8.7\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.async.mmio.release.sys.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.async.mmio.release.sys.global.add.s32"]
-    pub unsafe fn red_async_mmio_release_sys_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.async.mmio.release.sys.global.add.s64 [a], b;`
-    #[body = 3, spelling = "red.async.mmio.release.sys.global.add.s64"]
-    pub unsafe fn red_async_mmio_release_sys_global_add_s64(a: Global<impl Sized>, b: i64);
-    /// `red.async.mmio.release.sys.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.async.mmio.release.sys.global.add.u32"]
-    pub unsafe fn red_async_mmio_release_sys_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.async.mmio.release.sys.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.async.mmio.release.sys.global.add.u64"]
-    pub unsafe fn red_async_mmio_release_sys_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.async.release.gpu.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.async.release.gpu.global.add.s32"]
-    pub unsafe fn red_async_release_gpu_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.async.release.gpu.global.add.s64 [a], b;`
-    #[body = 3, spelling = "red.async.release.gpu.global.add.s64"]
-    pub unsafe fn red_async_release_gpu_global_add_s64(a: Global<impl Sized>, b: i64);
-    /// `red.async.release.gpu.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.async.release.gpu.global.add.u32"]
-    pub unsafe fn red_async_release_gpu_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.async.release.gpu.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.async.release.gpu.global.add.u64"]
-    pub unsafe fn red_async_release_gpu_global_add_u64(a: Global<impl Sized>, b: u64);
-    /// `red.async.release.sys.global.add.s32 [a], b;`
-    #[body = 2, spelling = "red.async.release.sys.global.add.s32"]
-    pub unsafe fn red_async_release_sys_global_add_s32(a: Global<impl Sized>, b: i32);
-    /// `red.async.release.sys.global.add.s64 [a], b;`
-    #[body = 3, spelling = "red.async.release.sys.global.add.s64"]
-    pub unsafe fn red_async_release_sys_global_add_s64(a: Global<impl Sized>, b: i64);
-    /// `red.async.release.sys.global.add.u32 [a], b;`
-    #[body = 2, spelling = "red.async.release.sys.global.add.u32"]
-    pub unsafe fn red_async_release_sys_global_add_u32(a: Global<impl Sized>, b: u32);
-    /// `red.async.release.sys.global.add.u64 [a], b;`
-    #[body = 3, spelling = "red.async.release.sys.global.add.u64"]
-    pub unsafe fn red_async_release_sys_global_add_u64(a: Global<impl Sized>, b: u64);
+/// `red.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_11 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.xor.b32")]
+#[cfg_attr(lacks = "sm11_ptx12", unavailable(sm11_ptx12))]
+#[inline(always)]
+pub unsafe fn red_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
 }
 
-bodies! {
-    0 => { asm!("$spelling [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack)); }
-    1 => { asm!("$spelling [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack)); }
-    2 => { asm!("$spelling [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack)); }
-    3 => { asm!("$spelling [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack)); }
-    4 => { asm!("$spelling [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack)); }
-    5 => { asm!("$spelling [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack)); }
-    6 => { asm!("$spelling [{0}], {1};", in(reg64) a, in(reg16) b.0, options(nostack)); }
-    7 => { asm!("$spelling [{0}], {1};", in(reg64) a, in(reg32) b.0, options(nostack)); }
-    8 => { asm!("$spelling [{0}], {1};", in(reg64) a.0, in(reg16) b.0, options(nostack)); }
-    9 => { asm!("$spelling [{0}], {1};", in(reg64) a.0, in(reg32) b.0, options(nostack)); }
-    10 => { asm!("$spelling [{0}], {1};", in(reg32) a.0, in(reg16) b.0, options(nostack)); }
-    11 => { asm!("$spelling [{0}], {1};", in(reg32) a.0, in(reg32) b.0, options(nostack)); }
-    12 => { let [b0,b1] = b; asm!("$spelling [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, options(nostack)); }
-    13 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(nostack)); }
-    14 => { let [b0,b1] = b; asm!("$spelling [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0, in(reg32) b1, options(nostack)); }
-    15 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(nostack)); }
-    16 => { let [b0,b1] = b; asm!("$spelling [{0}], {{{1}, {2}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, options(nostack)); }
-    17 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack)); }
-    18 => { let [b0,b1,b2,b3,b4,b5,b6,b7] = b; asm!("$spelling [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack)); }
-    19 => { let [b0,b1] = b; asm!("$spelling [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, options(nostack)); }
-    20 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack)); }
-    21 => { let [b0,b1,b2,b3,b4,b5,b6,b7] = b; asm!("$spelling [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack)); }
-    22 => { let [b0,b1] = b; asm!("$spelling [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, options(nostack)); }
-    23 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack)); }
-    24 => { let [b0,b1] = b; asm!("$spelling [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, options(nostack)); }
-    25 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack)); }
-    26 => { asm!("$spelling [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack)); }
-    27 => { asm!("$spelling [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack)); }
-    28 => { asm!("$spelling [{0}], {1}, [{2}];", in(reg64) a, in(reg64) b, in(reg64) mbar, options(nostack)); }
-    29 => { asm!("$spelling [{0}], {1}, [{2}];", in(reg32) a.0, in(reg64) b, in(reg32) mbar.0, options(nostack)); }
+/// `red.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.xor.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.inc.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_inc_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.inc.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.max.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_max_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.max.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.max.s64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_max_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.max.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.max.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_max_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.max.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.max.u64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_max_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.max.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.min.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_min_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.min.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.min.s64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_min_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.min.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.min.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_min_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.min.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.min.u64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_min_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.min.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.or.b32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_or_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.or.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.or.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_or_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.or.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.add.f32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.add.f64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.add.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.add.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.add.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.and.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.and.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.dec.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.inc.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.max.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.max.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.max.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.max.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.min.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.min.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.min.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.min.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.or.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.or.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.xor.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.global.xor.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.add.f32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.add.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.add.f64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_add_f64(a: SharedCluster<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.add.f64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.add.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_add_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.add.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.add.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.add.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.add.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.add.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.and.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.and.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.and.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.and.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.dec.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.dec.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.inc.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_inc_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.inc.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.max.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.max.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.max.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_max_s64(a: SharedCluster<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.max.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.max.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.max.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.max.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_max_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.max.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.min.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.min.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.min.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_min_s64(a: SharedCluster<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.min.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.min.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.min.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.min.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_min_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.min.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.or.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.or.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.or.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.or.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.xor.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.xor.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cluster.shared::cluster.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cluster.shared::cluster.xor.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cluster_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cluster.shared::cluster.xor.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.global.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_add_f32(a: Shared<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.add.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_add_f64(a: Shared<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.add.f64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_add_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.add.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_add_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.add.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_add_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.add.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_and_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.and.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_and_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.and.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.dec.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.inc.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_max_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.max.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_max_s64(a: Shared<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.max.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_max_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.max.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_max_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.max.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_min_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.min.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_min_s64(a: Shared<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.min.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_min_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.min.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_min_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.min.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_or_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.or.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_or_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.or.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.xor.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.cta.shared.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.cta.shared.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.cta.shared.xor.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_add_f32(a: *const impl Sized, b: f32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.add.f32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_add_f64(a: *const impl Sized, b: f64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.add.f64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_add_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.add.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_add_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.add.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_add_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.add.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_and_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.and.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_and_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.and.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_dec_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.dec.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.gpu.global.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_inc_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.inc.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_max_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.max.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_max_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.max.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_max_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.max.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_max_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.max.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_min_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.min.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_min_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.min.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_min_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.min.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_min_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.min.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_or_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.or.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_or_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.or.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_xor_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.xor.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.gpu.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.gpu.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_gpu_xor_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.gpu.xor.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_add_f32(a: *const impl Sized, b: f32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.add.f32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_add_f64(a: *const impl Sized, b: f64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.add.f64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_add_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.add.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_add_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.add.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_add_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.add.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_and_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.and.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_and_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.and.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_dec_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.dec.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.relaxed.sys.global.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_inc_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.inc.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_max_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.max.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_max_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.max.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_max_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.max.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_max_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.max.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_min_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.min.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_min_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.min.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_min_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.min.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_min_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.min.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_or_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.or.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_or_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.or.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_xor_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.xor.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.relaxed.sys.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.relaxed.sys.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_relaxed_sys_xor_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.relaxed.sys.xor.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.add.f32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.add.f64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.add.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.add.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.add.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.and.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.and.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.dec.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.inc.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.max.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.max.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.max.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.max.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.min.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.min.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.min.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.min.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.or.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.or.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.xor.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.global.xor.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.add.f32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.add.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.add.f64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_add_f64(a: SharedCluster<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.add.f64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.add.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_add_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.add.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.add.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.add.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.add.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.add.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.and.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.and.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.and.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.and.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.dec.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.dec.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.inc.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_inc_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.inc.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.max.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.max.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.max.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_max_s64(a: SharedCluster<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.max.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.max.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.max.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.max.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_max_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.max.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.min.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.min.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.min.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_min_s64(a: SharedCluster<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.min.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.min.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.min.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.min.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_min_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.min.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.or.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.or.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.or.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.or.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.xor.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.xor.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cluster.shared::cluster.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cluster.shared::cluster.xor.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_release_cluster_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cluster.shared::cluster.xor.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.global.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_add_f32(a: Shared<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.add.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_add_f64(a: Shared<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.add.f64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_add_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.add.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_add_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.add.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_add_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.add.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_and_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.and.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_and_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.and.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.dec.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.inc.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_max_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.max.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_max_s64(a: Shared<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.max.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_max_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.max.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_max_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.max.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_min_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.min.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_min_s64(a: Shared<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.min.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_min_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.min.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_min_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.min.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_or_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.or.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_or_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.or.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.xor.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.cta.shared.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.cta.shared.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.cta.shared.xor.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_add_f32(a: *const impl Sized, b: f32) {
+    device!(unsafe {
+        asm!("red.release.gpu.add.f32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_add_f64(a: *const impl Sized, b: f64) {
+    device!(unsafe {
+        asm!("red.release.gpu.add.f64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_add_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.release.gpu.add.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_add_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.add.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_add_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.add.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_and_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.and.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_and_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.and.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_dec_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.dec.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.gpu.global.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_inc_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.inc.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_max_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.release.gpu.max.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_max_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.release.gpu.max.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_max_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.max.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_max_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.max.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_min_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.release.gpu.min.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_min_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.release.gpu.min.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_min_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.min.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_min_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.min.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_or_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.or.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_or_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.or.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_xor_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.gpu.xor.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.gpu.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.gpu.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_gpu_xor_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.gpu.xor.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_add_f32(a: *const impl Sized, b: f32) {
+    device!(unsafe {
+        asm!("red.release.sys.add.f32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_add_f64(a: *const impl Sized, b: f64) {
+    device!(unsafe {
+        asm!("red.release.sys.add.f64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_add_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.release.sys.add.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_add_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.add.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_add_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.add.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_and_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.and.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_and_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.and.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_dec_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.dec.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.add.f32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_add_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.add.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.add.f64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_add_f64(a: Global<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.add.f64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.add.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.add.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.add.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.and.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_and_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.and.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.and.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_and_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.and.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.dec.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_dec_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.dec.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_inc_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.inc.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_max_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.max.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_max_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.max.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_max_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.max.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_max_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.max.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_min_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.min.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_min_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.min.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_min_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.min.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_min_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.min.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_or_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.or.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_or_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.or.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_xor_b32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.global.xor.b32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.global.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.release.sys.global.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_global_xor_b64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.global.xor.b64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.inc.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_inc_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.inc.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.max.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_max_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.release.sys.max.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.max.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_max_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.release.sys.max.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.max.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_max_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.max.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.max.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_max_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.max.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.min.s32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_min_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.release.sys.min.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.min.s64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_min_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.release.sys.min.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.min.u32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_min_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.min.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.min.u64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_min_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.min.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.or.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_or_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.or.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.or.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_or_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.or.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.xor.b32")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_xor_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.release.sys.xor.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.release.sys.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.release.sys.xor.b64")]
+#[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
+#[inline(always)]
+pub unsafe fn red_release_sys_xor_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.release.sys.xor.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_shared_add_f32(a: Shared<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.shared.add.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_60 and later from PTX 5.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.f64")]
+#[cfg_attr(lacks = "sm60_ptx50", unavailable(sm60_ptx50))]
+#[inline(always)]
+pub unsafe fn red_shared_add_f64(a: Shared<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.shared.add.f64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.s32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_add_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared.add.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.u32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_add_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared.add.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_shared_add_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared.add.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.and.b32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_and_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared.and.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.and.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_shared_and_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared.and.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.dec.u32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_dec_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared.dec.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.inc.u32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_inc_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared.inc.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.max.s32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_max_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared.max.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.max.s64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_shared_max_s64(a: Shared<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.shared.max.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.max.u32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_max_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared.max.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.max.u64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_shared_max_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared.max.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.min.s32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_min_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared.min.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.min.s64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_shared_min_s64(a: Shared<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.shared.min.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.min.u32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_min_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared.min.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.min.u64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_shared_min_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared.min.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.or.b32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_or_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared.or.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.or.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_shared_or_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared.or.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_12 and later from PTX 1.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.xor.b32")]
+#[cfg_attr(lacks = "sm12_ptx12", unavailable(sm12_ptx12))]
+#[inline(always)]
+pub unsafe fn red_shared_xor_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared.xor.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.xor.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_shared_xor_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared.xor.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.add.f32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.add.f64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_f64(a: SharedCluster<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.f64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.add.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.add.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.add.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.and.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.and.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.and.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.and.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.dec.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.dec.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.inc.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_inc_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.inc.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.max.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.max.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.max.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_max_s64(a: SharedCluster<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.max.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.max.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.max.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.max.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_max_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.max.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.min.s32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.min.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.min.s64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_min_s64(a: SharedCluster<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.min.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.min.u32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.min.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.min.u64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_min_u64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.min.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.or.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.or.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.or.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.or.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.xor.b32")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.xor.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.xor.b64")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cluster.xor.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.f32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_f32(a: Shared<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.f64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_60 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.f64")]
+#[cfg_attr(lacks = "sm60_ptx78", unavailable(sm60_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_f64(a: Shared<impl Sized>, b: f64) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.f64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.s32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.u32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.u64")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.and.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.and.b32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_and_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cta.and.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.and.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_32 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.and.b64")]
+#[cfg_attr(lacks = "sm32_ptx78", unavailable(sm32_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_and_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cta.and.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.dec.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.dec.u32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_dec_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cta.dec.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.inc.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.inc.u32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_inc_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cta.inc.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.max.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.max.s32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_max_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared::cta.max.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.max.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_32 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.max.s64")]
+#[cfg_attr(lacks = "sm32_ptx78", unavailable(sm32_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_max_s64(a: Shared<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.shared::cta.max.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.max.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.max.u32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_max_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cta.max.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.max.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_32 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.max.u64")]
+#[cfg_attr(lacks = "sm32_ptx78", unavailable(sm32_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_max_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cta.max.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.min.s32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.min.s32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_min_s32(a: Shared<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.shared::cta.min.s32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.min.s64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_32 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.min.s64")]
+#[cfg_attr(lacks = "sm32_ptx78", unavailable(sm32_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_min_s64(a: Shared<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.shared::cta.min.s64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.min.u32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.min.u32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_min_u32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cta.min.u32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.min.u64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_32 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.min.u64")]
+#[cfg_attr(lacks = "sm32_ptx78", unavailable(sm32_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_min_u64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cta.min.u64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.or.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.or.b32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_or_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cta.or.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.or.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_32 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.or.b64")]
+#[cfg_attr(lacks = "sm32_ptx78", unavailable(sm32_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_or_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cta.or.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.xor.b32")]
+#[cfg_attr(lacks = "sm20_ptx78", unavailable(sm20_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_xor_b32(a: Shared<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.shared::cta.xor.b32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_32 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.xor.b64")]
+#[cfg_attr(lacks = "sm32_ptx78", unavailable(sm32_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_xor_b64(a: Shared<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.shared::cta.xor.b64 [{0}], {1};", in(reg32) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.xor.b32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.xor.b32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub unsafe fn red_xor_b32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.xor.b32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.xor.b64 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.xor.b64")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub unsafe fn red_xor_b64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.xor.b64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.add.noftz.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.add.noftz.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_bf16(a: *const impl Sized, b: Bf16) {
+    device!(unsafe {
+        asm!("red.add.noftz.bf16 [{0}], {1};", in(reg64) a, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global or shared memory.
+/// - `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.
+#[doc(alias = "red.add.noftz.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_bf16x2(a: *const impl Sized, b: Bf16x2) {
+    device!(unsafe {
+        asm!("red.add.noftz.bf16x2 [{0}], {1};", in(reg64) a, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.3
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.add.noftz.f16")]
+#[cfg_attr(lacks = "sm70_ptx63", unavailable(sm70_ptx63))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_f16(a: *const impl Sized, b: F16) {
+    device!(unsafe {
+        asm!("red.add.noftz.f16 [{0}], {1};", in(reg64) a, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_60 and later from PTX 6.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global or shared memory.
+/// - `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.
+#[doc(alias = "red.add.noftz.f16x2")]
+#[cfg_attr(lacks = "sm60_ptx62", unavailable(sm60_ptx62))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_f16x2(a: *const impl Sized, b: F16x2) {
+    device!(unsafe {
+        asm!("red.add.noftz.f16x2 [{0}], {1};", in(reg64) a, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "red.add.noftz.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_f32(a: *const impl Sized, b: f32) {
+    device!(unsafe {
+        asm!("red.add.noftz.f32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_bf16(a: Global<impl Sized>, b: Bf16) {
+    device!(unsafe {
+        asm!("red.global.add.noftz.bf16 [{0}], {1};", in(reg64) a.0, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_bf16x2(a: Global<impl Sized>, b: Bf16x2) {
+    device!(unsafe {
+        asm!("red.global.add.noftz.bf16x2 [{0}], {1};", in(reg64) a.0, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.3
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.f16")]
+#[cfg_attr(lacks = "sm70_ptx63", unavailable(sm70_ptx63))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_f16(a: Global<impl Sized>, b: F16) {
+    device!(unsafe {
+        asm!("red.global.add.noftz.f16 [{0}], {1};", in(reg64) a.0, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_60 and later from PTX 6.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.f16x2")]
+#[cfg_attr(lacks = "sm60_ptx62", unavailable(sm60_ptx62))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_f16x2(a: Global<impl Sized>, b: F16x2) {
+    device!(unsafe {
+        asm!("red.global.add.noftz.f16x2 [{0}], {1};", in(reg64) a.0, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_f32(a: Global<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.global.add.noftz.f32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared.add.noftz.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.noftz.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16) {
+    device!(unsafe {
+        asm!("red.shared.add.noftz.bf16 [{0}], {1};", in(reg32) a.0, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.shared.add.noftz.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.noftz.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2) {
+    device!(unsafe {
+        asm!("red.shared.add.noftz.bf16x2 [{0}], {1};", in(reg32) a.0, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.shared.add.noftz.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 6.3
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.noftz.f16")]
+#[cfg_attr(lacks = "sm70_ptx63", unavailable(sm70_ptx63))]
+#[inline(always)]
+pub unsafe fn red_shared_add_noftz_f16(a: Shared<impl Sized>, b: F16) {
+    device!(unsafe {
+        asm!("red.shared.add.noftz.f16 [{0}], {1};", in(reg32) a.0, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.shared.add.noftz.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_60 and later from PTX 6.2
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.noftz.f16x2")]
+#[cfg_attr(lacks = "sm60_ptx62", unavailable(sm60_ptx62))]
+#[inline(always)]
+pub unsafe fn red_shared_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) {
+    device!(unsafe {
+        asm!("red.shared.add.noftz.f16x2 [{0}], {1};", in(reg32) a.0, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.shared.add.noftz.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared.add.noftz.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_shared_add_noftz_f32(a: Shared<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.shared.add.noftz.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.noftz.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.add.noftz.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_noftz_bf16(a: SharedCluster<impl Sized>, b: Bf16) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.noftz.bf16 [{0}], {1};", in(reg32) a.0, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.noftz.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.
+#[doc(alias = "red.shared::cluster.add.noftz.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>, b: Bf16x2) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.noftz.bf16x2 [{0}], {1};", in(reg32) a.0, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.noftz.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.add.noftz.f16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_noftz_f16(a: SharedCluster<impl Sized>, b: F16) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.noftz.f16 [{0}], {1};", in(reg32) a.0, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.noftz.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.
+#[doc(alias = "red.shared::cluster.add.noftz.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_noftz_f16x2(a: SharedCluster<impl Sized>, b: F16x2) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.noftz.f16x2 [{0}], {1};", in(reg32) a.0, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.shared::cluster.add.noftz.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cluster.add.noftz.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_shared_cluster_add_noftz_f32(a: SharedCluster<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.shared::cluster.add.noftz.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.noftz.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.noftz.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.noftz.bf16 [{0}], {1};", in(reg32) a.0, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.noftz.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.noftz.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.noftz.bf16x2 [{0}], {1};", in(reg32) a.0, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.noftz.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_70 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.noftz.f16")]
+#[cfg_attr(lacks = "sm70_ptx78", unavailable(sm70_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_noftz_f16(a: Shared<impl Sized>, b: F16) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.noftz.f16 [{0}], {1};", in(reg32) a.0, in(reg16) b.0, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.noftz.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_60 and later from PTX 7.8
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.noftz.f16x2")]
+#[cfg_attr(lacks = "sm60_ptx78", unavailable(sm60_ptx78))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.noftz.f16x2 [{0}], {1};", in(reg32) a.0, in(reg32) b.0, options(nostack));
+    })
+}
+
+/// `red.shared::cta.add.noftz.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.shared::cta.add.noftz.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_shared_cta_add_noftz_f32(a: Shared<impl Sized>, b: f32) {
+    device!(unsafe {
+        asm!("red.shared::cta.add.noftz.f32 [{0}], {1};", in(reg32) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v2.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v2.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v2_f32(a: *const impl Sized, b: [f32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.add.noftz.v2.f32 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v4.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v4.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v4_f32(a: *const impl Sized, b: [f32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.add.noftz.v4.f32 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(nostack));
+    })
+}
+
+/// `red.add.v2.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.v2.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_v2_f32(a: *const impl Sized, b: [f32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.add.v2.f32 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, options(nostack));
+    })
+}
+
+/// `red.add.v4.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.v4.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_v4_f32(a: *const impl Sized, b: [f32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.add.v4.f32 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v2.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v2.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.add.noftz.v2.f32 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0, in(reg32) b1, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v4.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 9.4
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v4.f32")]
+#[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.add.noftz.v4.f32 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(nostack));
+    })
+}
+
+/// `red.global.add.v2.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.v2.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.add.v2.f32 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0, in(reg32) b1, options(nostack));
+    })
+}
+
+/// `red.global.add.v4.f32 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.v4.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.add.v4.f32 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v2.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v2.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.add.noftz.v2.bf16 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v2.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v2.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.add.noftz.v2.f16 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v4.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v4.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.add.noftz.v4.bf16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v4.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v4.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.add.noftz.v4.f16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v8.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v8.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.add.noftz.v8.bf16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v8.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v8.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.add.noftz.v8.f16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v2.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v2.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.add.noftz.v2.bf16 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v2.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v2.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.add.noftz.v2.f16 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v4.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v4.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.add.noftz.v4.bf16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v4.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v4.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.add.noftz.v4.f16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v8.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v8.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.global.add.noftz.v8.bf16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v8.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v8.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.global.add.noftz.v8.f16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v2.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v2.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.max.noftz.v2.bf16 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v2.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v2.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.max.noftz.v2.f16 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v4.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v4.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.max.noftz.v4.bf16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v4.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v4.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.max.noftz.v4.f16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v8.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v8.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.global.max.noftz.v8.bf16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v8.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v8.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.global.max.noftz.v8.f16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v2.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v2.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.min.noftz.v2.bf16 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v2.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v2.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.min.noftz.v2.f16 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v4.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v4.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.min.noftz.v4.bf16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v4.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v4.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.min.noftz.v4.f16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v8.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v8.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.global.min.noftz.v8.bf16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v8.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v8.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.global.min.noftz.v8.f16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a.0, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v2.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v2.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.max.noftz.v2.bf16 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v2.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v2.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.max.noftz.v2.f16 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v4.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v4.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.max.noftz.v4.bf16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v4.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v4.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.max.noftz.v4.f16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v8.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v8.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.max.noftz.v8.bf16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v8.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v8.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.max.noftz.v8.f16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v2.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v2.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.min.noftz.v2.bf16 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v2.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v2.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.min.noftz.v2.f16 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v4.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v4.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.min.noftz.v4.bf16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v4.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v4.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.min.noftz.v4.f16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v8.bf16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v8.bf16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.min.noftz.v8.bf16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v8.f16 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v8.f16")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = b;
+        asm!("red.min.noftz.v8.f16 [{0}], {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}};", in(reg64) a, in(reg16) b0.0, in(reg16) b1.0, in(reg16) b2.0, in(reg16) b3.0, in(reg16) b4.0, in(reg16) b5.0, in(reg16) b6.0, in(reg16) b7.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v2.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v2.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.add.noftz.v2.bf16x2 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v2.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v2.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.add.noftz.v2.f16x2 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v4.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v4.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.add.noftz.v4.bf16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.add.noftz.v4.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.add.noftz.v4.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_add_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.add.noftz.v4.f16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v2.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v2.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.add.noftz.v2.bf16x2 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v2.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v2.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.add.noftz.v2.f16x2 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v4.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v4.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.add.noftz.v4.bf16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.add.noftz.v4.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.add.noftz.v4.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_add_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.add.noftz.v4.f16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v2.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v2.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.max.noftz.v2.bf16x2 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v2.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v2.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.max.noftz.v2.f16x2 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v4.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v4.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.max.noftz.v4.bf16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.max.noftz.v4.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.max.noftz.v4.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_max_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.max.noftz.v4.f16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v2.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v2.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.min.noftz.v2.bf16x2 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v2.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v2.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.global.min.noftz.v2.f16x2 [{0}], {{{1}, {2}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v4.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v4.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.min.noftz.v4.bf16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.global.min.noftz.v4.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.global.min.noftz.v4.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_global_min_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.global.min.noftz.v4.f16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a.0, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v2.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v2.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.max.noftz.v2.bf16x2 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v2.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v2.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.max.noftz.v2.f16x2 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v4.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v4.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.max.noftz.v4.bf16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.max.noftz.v4.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.max.noftz.v4.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_max_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.max.noftz.v4.f16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v2.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v2.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.min.noftz.v2.bf16x2 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v2.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v2.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("red.min.noftz.v2.f16x2 [{0}], {{{1}, {2}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v4.bf16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v4.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.min.noftz.v4.bf16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.min.noftz.v4.f16x2 [a], b;`
+///
+/// Atomically updates a value in memory, with no result.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_6!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.min.noftz.v4.f16x2")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_min_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("red.min.noftz.v4.f16x2 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) a, in(reg32) b0.0, in(reg32) b1.0, in(reg32) b2.0, in(reg32) b3.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_dec_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_inc_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.inc.u32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_dec_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.dec.u32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_inc_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.inc.u32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_max_s32(a: *const impl Sized, b: i32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.s32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_max_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.max.u32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_min_s32(a: *const impl Sized, b: i32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.s32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_min_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.min.u32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_max_s32(a: SharedCluster<impl Sized>, b: i32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.s32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_max_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.max.u32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_min_s32(a: SharedCluster<impl Sized>, b: i32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.s32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_min_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.min.u32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_and_b32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.and.b32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_or_b32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.or.b32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_xor_b32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.xor.b32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_and_b32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.and.b32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_or_b32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.or.b32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_xor_b32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.xor.b32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_s32(a: *const impl Sized, b: i32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.s32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_u64(a: *const impl Sized, b: u64, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [{0}], {1}, [{2}];", in(reg64) a, in(reg64) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_add_s32(a: SharedCluster<impl Sized>, b: i32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.s32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_add_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [a], b, [mbar];`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.
+#[doc(alias = "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_bytes_add_u64(a: SharedCluster<impl Sized>, b: u64, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg64) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `red.async.mmio.release.sys.add.s32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.mmio.release.sys.add.s32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_mmio_release_sys_add_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.async.mmio.release.sys.add.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.mmio.release.sys.add.s64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.mmio.release.sys.add.s64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_mmio_release_sys_add_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.async.mmio.release.sys.add.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.mmio.release.sys.add.u32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.mmio.release.sys.add.u32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_mmio_release_sys_add_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.async.mmio.release.sys.add.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.mmio.release.sys.add.u64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.mmio.release.sys.add.u64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_mmio_release_sys_add_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.async.mmio.release.sys.add.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.mmio.release.sys.global.add.s32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.mmio.release.sys.global.add.s32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_mmio_release_sys_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.async.mmio.release.sys.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.mmio.release.sys.global.add.s64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.mmio.release.sys.global.add.s64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_mmio_release_sys_global_add_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.async.mmio.release.sys.global.add.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.mmio.release.sys.global.add.u32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.mmio.release.sys.global.add.u32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_mmio_release_sys_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.async.mmio.release.sys.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.mmio.release.sys.global.add.u64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.mmio.release.sys.global.add.u64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_mmio_release_sys_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.async.mmio.release.sys.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.release.gpu.add.s32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.release.gpu.add.s32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_gpu_add_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.async.release.gpu.add.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.release.gpu.add.s64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.release.gpu.add.s64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_gpu_add_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.async.release.gpu.add.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.release.gpu.add.u32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.release.gpu.add.u32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_gpu_add_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.async.release.gpu.add.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.release.gpu.add.u64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.release.gpu.add.u64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_gpu_add_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.async.release.gpu.add.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.release.gpu.global.add.s32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.release.gpu.global.add.s32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_gpu_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.async.release.gpu.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.release.gpu.global.add.s64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.release.gpu.global.add.s64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_gpu_global_add_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.async.release.gpu.global.add.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.release.gpu.global.add.u32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.release.gpu.global.add.u32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_gpu_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.async.release.gpu.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.release.gpu.global.add.u64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.release.gpu.global.add.u64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_gpu_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.async.release.gpu.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.release.sys.add.s32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.release.sys.add.s32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_sys_add_s32(a: *const impl Sized, b: i32) {
+    device!(unsafe {
+        asm!("red.async.release.sys.add.s32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.release.sys.add.s64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.release.sys.add.s64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_sys_add_s64(a: *const impl Sized, b: i64) {
+    device!(unsafe {
+        asm!("red.async.release.sys.add.s64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.release.sys.add.u32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.release.sys.add.u32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_sys_add_u32(a: *const impl Sized, b: u32) {
+    device!(unsafe {
+        asm!("red.async.release.sys.add.u32 [{0}], {1};", in(reg64) a, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.release.sys.add.u64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+/// - `a` must be valid for reading and writing all of `b`, and aligned to its size.
+/// - An access that races with it must be atomic, of the same size, and in a scope that both threads share.
+/// - `a` must point into global memory.
+#[doc(alias = "red.async.release.sys.add.u64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_sys_add_u64(a: *const impl Sized, b: u64) {
+    device!(unsafe {
+        asm!("red.async.release.sys.add.u64 [{0}], {1};", in(reg64) a, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.release.sys.global.add.s32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.release.sys.global.add.s32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_sys_global_add_s32(a: Global<impl Sized>, b: i32) {
+    device!(unsafe {
+        asm!("red.async.release.sys.global.add.s32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.release.sys.global.add.s64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.release.sys.global.add.s64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_sys_global_add_s64(a: Global<impl Sized>, b: i64) {
+    device!(unsafe {
+        asm!("red.async.release.sys.global.add.s64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
+}
+
+/// `red.async.release.sys.global.add.u32 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.release.sys.global.add.u32")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_sys_global_add_u32(a: Global<impl Sized>, b: u32) {
+    device!(unsafe {
+        asm!("red.async.release.sys.global.add.u32 [{0}], {1};", in(reg64) a.0, in(reg32) b, options(nostack));
+    })
+}
+
+/// `red.async.release.sys.global.add.u64 [a], b;`
+///
+/// Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.
+///
+/// - Floors: sm_100 and later from PTX 8.7
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_7!()]
+///
+/// # Safety
+///
+#[doc = safety_2!()]
+#[doc(alias = "red.async.release.sys.global.add.u64")]
+#[cfg_attr(lacks = "sm100_ptx87", unavailable(sm100_ptx87))]
+#[inline(always)]
+pub unsafe fn red_async_release_sys_global_add_u64(a: Global<impl Sized>, b: u64) {
+    device!(unsafe {
+        asm!("red.async.release.sys.global.add.u64 [{0}], {1};", in(reg64) a.0, in(reg64) b, options(nostack));
+    })
 }

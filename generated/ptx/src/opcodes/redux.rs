@@ -3,74 +3,433 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs61B50DF015;
-    about = "Reduces a value over the given lanes of the warp.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-redux-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
-
-    /// `redux.sync.add.s32 dst, src, membermask;`
-    #[body = 0, spelling = "redux.sync.add.s32"]
-    pub unsafe fn redux_sync_add_s32(src: i32, membermask: u32) -> i32;
-    /// `redux.sync.add.u32 dst, src, membermask;`
-    #[body = 1, spelling = "redux.sync.add.u32"]
-    pub unsafe fn redux_sync_add_u32(src: u32, membermask: u32) -> u32;
-    /// `redux.sync.max.s32 dst, src, membermask;`
-    #[body = 0, spelling = "redux.sync.max.s32"]
-    pub unsafe fn redux_sync_max_s32(src: i32, membermask: u32) -> i32;
-    /// `redux.sync.max.u32 dst, src, membermask;`
-    #[body = 1, spelling = "redux.sync.max.u32"]
-    pub unsafe fn redux_sync_max_u32(src: u32, membermask: u32) -> u32;
-    /// `redux.sync.min.s32 dst, src, membermask;`
-    #[body = 0, spelling = "redux.sync.min.s32"]
-    pub unsafe fn redux_sync_min_s32(src: i32, membermask: u32) -> i32;
-    /// `redux.sync.min.u32 dst, src, membermask;`
-    #[body = 1, spelling = "redux.sync.min.u32"]
-    pub unsafe fn redux_sync_min_u32(src: u32, membermask: u32) -> u32;
-    /// `redux.sync.and.b32 dst, src, membermask;`
-    #[body = 1, spelling = "redux.sync.and.b32"]
-    pub unsafe fn redux_sync_and_b32(src: u32, membermask: u32) -> u32;
-    /// `redux.sync.or.b32 dst, src, membermask;`
-    #[body = 1, spelling = "redux.sync.or.b32"]
-    pub unsafe fn redux_sync_or_b32(src: u32, membermask: u32) -> u32;
-    /// `redux.sync.xor.b32 dst, src, membermask;`
-    #[body = 1, spelling = "redux.sync.xor.b32"]
-    pub unsafe fn redux_sync_xor_b32(src: u32, membermask: u32) -> u32;
+macro_rules! manual_9_7_15_13 {
+    () => { "- Manual: [section 9.7.15.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-redux-sync)" };
 }
 
-functions! {
-    needs = Needs8503AE2B5C;
-    about = "Reduces a value over the given lanes of the warp.\n\n- Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-redux-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
-
-    /// `redux.sync.max.NaN.f32 dst, src, membermask;`
-    #[body = 2, spelling = "redux.sync.max.NaN.f32"]
-    pub unsafe fn redux_sync_max_nan_f32(src: f32, membermask: u32) -> f32;
-    /// `redux.sync.max.abs.NaN.f32 dst, src, membermask;`
-    #[body = 2, spelling = "redux.sync.max.abs.NaN.f32"]
-    pub unsafe fn redux_sync_max_abs_nan_f32(src: f32, membermask: u32) -> f32;
-    /// `redux.sync.max.abs.f32 dst, src, membermask;`
-    #[body = 2, spelling = "redux.sync.max.abs.f32"]
-    pub unsafe fn redux_sync_max_abs_f32(src: f32, membermask: u32) -> f32;
-    /// `redux.sync.max.f32 dst, src, membermask;`
-    #[body = 2, spelling = "redux.sync.max.f32"]
-    pub unsafe fn redux_sync_max_f32(src: f32, membermask: u32) -> f32;
-    /// `redux.sync.min.NaN.f32 dst, src, membermask;`
-    #[body = 2, spelling = "redux.sync.min.NaN.f32"]
-    pub unsafe fn redux_sync_min_nan_f32(src: f32, membermask: u32) -> f32;
-    /// `redux.sync.min.abs.NaN.f32 dst, src, membermask;`
-    #[body = 2, spelling = "redux.sync.min.abs.NaN.f32"]
-    pub unsafe fn redux_sync_min_abs_nan_f32(src: f32, membermask: u32) -> f32;
-    /// `redux.sync.min.abs.f32 dst, src, membermask;`
-    #[body = 2, spelling = "redux.sync.min.abs.f32"]
-    pub unsafe fn redux_sync_min_abs_f32(src: f32, membermask: u32) -> f32;
-    /// `redux.sync.min.f32 dst, src, membermask;`
-    #[body = 2, spelling = "redux.sync.min.f32"]
-    pub unsafe fn redux_sync_min_f32(src: f32, membermask: u32) -> f32;
+/// `redux.sync.add.s32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.add.s32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_add_s32(src: i32, membermask: u32) -> i32 {
+    device!(unsafe {
+        let dst: i32;
+        converge();
+        asm!("/* collective redux.sync.add.s32 */ redux.sync.add.s32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
 }
 
-bodies! {
-    0 => { let dst: i32; converge(); asm!("/* collective $spelling */ $spelling {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack)); converge(); dst }
-    1 => { let dst: u32; converge(); asm!("/* collective $spelling */ $spelling {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack)); converge(); dst }
-    2 => { let dst: f32; converge(); asm!("/* collective $spelling */ $spelling {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack)); converge(); dst }
+/// `redux.sync.add.u32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.add.u32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_add_u32(src: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let dst: u32;
+        converge();
+        asm!("/* collective redux.sync.add.u32 */ redux.sync.add.u32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.max.s32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.max.s32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_max_s32(src: i32, membermask: u32) -> i32 {
+    device!(unsafe {
+        let dst: i32;
+        converge();
+        asm!("/* collective redux.sync.max.s32 */ redux.sync.max.s32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.max.u32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.max.u32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_max_u32(src: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let dst: u32;
+        converge();
+        asm!("/* collective redux.sync.max.u32 */ redux.sync.max.u32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.min.s32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.min.s32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_min_s32(src: i32, membermask: u32) -> i32 {
+    device!(unsafe {
+        let dst: i32;
+        converge();
+        asm!("/* collective redux.sync.min.s32 */ redux.sync.min.s32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.min.u32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.min.u32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_min_u32(src: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let dst: u32;
+        converge();
+        asm!("/* collective redux.sync.min.u32 */ redux.sync.min.u32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.and.b32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.and.b32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_and_b32(src: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let dst: u32;
+        converge();
+        asm!("/* collective redux.sync.and.b32 */ redux.sync.and.b32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.or.b32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.or.b32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_or_b32(src: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let dst: u32;
+        converge();
+        asm!("/* collective redux.sync.or.b32 */ redux.sync.or.b32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.xor.b32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_80 and later from PTX 7.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.xor.b32")]
+#[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_xor_b32(src: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let dst: u32;
+        converge();
+        asm!("/* collective redux.sync.xor.b32 */ redux.sync.xor.b32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.max.NaN.f32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.max.NaN.f32")]
+#[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88_convergent", unavailable(sm100a_ptx86_sm100f_ptx88_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_max_nan_f32(src: f32, membermask: u32) -> f32 {
+    device!(unsafe {
+        let dst: f32;
+        converge();
+        asm!("/* collective redux.sync.max.NaN.f32 */ redux.sync.max.NaN.f32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.max.abs.NaN.f32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.max.abs.NaN.f32")]
+#[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88_convergent", unavailable(sm100a_ptx86_sm100f_ptx88_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_max_abs_nan_f32(src: f32, membermask: u32) -> f32 {
+    device!(unsafe {
+        let dst: f32;
+        converge();
+        asm!("/* collective redux.sync.max.abs.NaN.f32 */ redux.sync.max.abs.NaN.f32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.max.abs.f32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.max.abs.f32")]
+#[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88_convergent", unavailable(sm100a_ptx86_sm100f_ptx88_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_max_abs_f32(src: f32, membermask: u32) -> f32 {
+    device!(unsafe {
+        let dst: f32;
+        converge();
+        asm!("/* collective redux.sync.max.abs.f32 */ redux.sync.max.abs.f32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.max.f32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.max.f32")]
+#[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88_convergent", unavailable(sm100a_ptx86_sm100f_ptx88_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_max_f32(src: f32, membermask: u32) -> f32 {
+    device!(unsafe {
+        let dst: f32;
+        converge();
+        asm!("/* collective redux.sync.max.f32 */ redux.sync.max.f32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.min.NaN.f32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.min.NaN.f32")]
+#[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88_convergent", unavailable(sm100a_ptx86_sm100f_ptx88_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_min_nan_f32(src: f32, membermask: u32) -> f32 {
+    device!(unsafe {
+        let dst: f32;
+        converge();
+        asm!("/* collective redux.sync.min.NaN.f32 */ redux.sync.min.NaN.f32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.min.abs.NaN.f32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.min.abs.NaN.f32")]
+#[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88_convergent", unavailable(sm100a_ptx86_sm100f_ptx88_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_min_abs_nan_f32(src: f32, membermask: u32) -> f32 {
+    device!(unsafe {
+        let dst: f32;
+        converge();
+        asm!("/* collective redux.sync.min.abs.NaN.f32 */ redux.sync.min.abs.NaN.f32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.min.abs.f32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.min.abs.f32")]
+#[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88_convergent", unavailable(sm100a_ptx86_sm100f_ptx88_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_min_abs_f32(src: f32, membermask: u32) -> f32 {
+    device!(unsafe {
+        let dst: f32;
+        converge();
+        asm!("/* collective redux.sync.min.abs.f32 */ redux.sync.min.abs.f32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
+}
+
+/// `redux.sync.min.f32 dst, src, membermask;`
+///
+/// Reduces a value over the given lanes of the warp.
+///
+/// - Floors: sm_100a from PTX 8.6; sm_100f and later in its family from 8.8
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_13!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+#[doc(alias = "redux.sync.min.f32")]
+#[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88_convergent", unavailable(sm100a_ptx86_sm100f_ptx88_convergent))]
+#[inline(always)]
+pub unsafe fn redux_sync_min_f32(src: f32, membermask: u32) -> f32 {
+    device!(unsafe {
+        let dst: f32;
+        converge();
+        asm!("/* collective redux.sync.min.f32 */ redux.sync.min.f32 {0}, {1}, {2};", out(reg32) dst, in(reg32) src, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        dst
+    })
 }

@@ -3,68 +3,158 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
-
-    /// `rem.s16 d, a, b;`
-    #[body = 0, spelling = "rem.s16"]
-    pub fn rem_s16(a: i16, b: i16) -> i16;
+macro_rules! manual_9_7_1_10 {
+    () => { "- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
-
-    /// `rem.s32 d, a, b;`
-    #[body = 1, spelling = "rem.s32"]
-    pub fn rem_s32(a: i32, b: i32) -> i32;
+/// `rem.s16 d, a, b;`
+///
+/// Gives the remainder of an integer division.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_10!()]
+#[doc(alias = "rem.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn rem_s16(a: i16, b: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("rem.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 60 to 74 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
-
-    /// `rem.s64 d, a, b;`
-    #[body = 2, spelling = "rem.s64"]
-    pub fn rem_s64(a: i64, b: i64) -> i64;
+/// `rem.s32 d, a, b;`
+///
+/// Gives the remainder of an integer division.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 22 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_10!()]
+#[doc(alias = "rem.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn rem_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("rem.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 18 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
-
-    /// `rem.u16 d, a, b;`
-    #[body = 3, spelling = "rem.u16"]
-    pub fn rem_u16(a: u16, b: u16) -> u16;
+/// `rem.s64 d, a, b;`
+///
+/// Gives the remainder of an integer division.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 60 to 74 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_10!()]
+#[doc(alias = "rem.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn rem_s64(a: i64, b: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("rem.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
-
-    /// `rem.u32 d, a, b;`
-    #[body = 4, spelling = "rem.u32"]
-    pub fn rem_u32(a: u32, b: u32) -> u32;
+/// `rem.u16 d, a, b;`
+///
+/// Gives the remainder of an integer division.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 18 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_10!()]
+#[doc(alias = "rem.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn rem_u16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("rem.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 50 to 61 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
-
-    /// `rem.u64 d, a, b;`
-    #[body = 5, spelling = "rem.u64"]
-    pub fn rem_u64(a: u64, b: u64) -> u64;
+/// `rem.u32 d, a, b;`
+///
+/// Gives the remainder of an integer division.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_10!()]
+#[doc(alias = "rem.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn rem_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("rem.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    5 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
+/// `rem.u64 d, a, b;`
+///
+/// Gives the remainder of an integer division.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 50 to 61 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_10!()]
+#[doc(alias = "rem.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn rem_u64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("rem.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }

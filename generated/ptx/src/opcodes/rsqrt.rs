@@ -3,40 +3,88 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Estimates one over a square root.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)";
-
-    /// `rsqrt.approx.f32 d, a;`
-    #[body = 0, spelling = "rsqrt.approx.f32"]
-    pub fn rsqrt_approx_f32(a: f32) -> f32;
-    /// `rsqrt.approx.ftz.f32 d, a;`
-    #[body = 0, spelling = "rsqrt.approx.ftz.f32"]
-    pub fn rsqrt_approx_ftz_f32(a: f32) -> f32;
+macro_rules! manual_9_7_3_16 {
+    () => { "- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)" };
 }
 
-functions! {
-    needs = Needs1603B1455D;
-    about = "Estimates one over a square root.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)";
-
-    /// `rsqrt.approx.f64 d, a;`
-    #[body = 1, spelling = "rsqrt.approx.f64"]
-    pub fn rsqrt_approx_f64(a: f64) -> f64;
+macro_rules! manual_9_7_3_17 {
+    () => { "- Manual: [section 9.7.3.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt-approx-ftz-f64)" };
 }
 
-functions! {
-    needs = Needs4B5B3953FF;
-    about = "Estimates one over the square root of a double, filling only the upper 32 bits.\n\n- Floors: sm_20 and later from PTX 4.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt-approx-ftz-f64)";
-
-    /// `rsqrt.approx.ftz.f64 d, a;`
-    #[body = 1, spelling = "rsqrt.approx.ftz.f64"]
-    pub fn rsqrt_approx_ftz_f64(a: f64) -> f64;
+/// `rsqrt.approx.f32 d, a;`
+///
+/// Estimates one over a square root.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_16!()]
+#[doc(alias = "rsqrt.approx.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn rsqrt_approx_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rsqrt.approx.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    1 => { let d: f64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
+/// `rsqrt.approx.ftz.f32 d, a;`
+///
+/// Estimates one over a square root.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_16!()]
+#[doc(alias = "rsqrt.approx.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn rsqrt_approx_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("rsqrt.approx.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rsqrt.approx.f64 d, a;`
+///
+/// Estimates one over a square root.
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_16!()]
+#[doc(alias = "rsqrt.approx.f64")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn rsqrt_approx_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("rsqrt.approx.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `rsqrt.approx.ftz.f64 d, a;`
+///
+/// Estimates one over the square root of a double, filling only the upper 32 bits.
+///
+/// - Floors: sm_20 and later from PTX 4.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_17!()]
+#[doc(alias = "rsqrt.approx.ftz.f64")]
+#[cfg_attr(lacks = "sm20_ptx40", unavailable(sm20_ptx40))]
+#[inline(always)]
+pub fn rsqrt_approx_ftz_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("rsqrt.approx.ftz.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,38 +3,122 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Adds the distance between two integers to a third.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sad)";
-
-    /// `sad.s16 d, a, b, c;`
-    #[body = 0, spelling = "sad.s16"]
-    pub fn sad_s16(a: i16, b: i16, c: i16) -> i16;
-    /// `sad.s32 d, a, b, c;`
-    #[body = 1, spelling = "sad.s32"]
-    pub fn sad_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `sad.s64 d, a, b, c;`
-    #[body = 2, spelling = "sad.s64"]
-    pub fn sad_s64(a: i64, b: i64, c: i64) -> i64;
-    /// `sad.u16 d, a, b, c;`
-    #[body = 3, spelling = "sad.u16"]
-    pub fn sad_u16(a: u16, b: u16, c: u16) -> u16;
-    /// `sad.u32 d, a, b, c;`
-    #[body = 4, spelling = "sad.u32"]
-    pub fn sad_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `sad.u64 d, a, b, c;`
-    #[body = 5, spelling = "sad.u64"]
-    pub fn sad_u64(a: u64, b: u64, c: u64) -> u64;
+macro_rules! manual_9_7_1_8 {
+    () => { "- Manual: [section 9.7.1.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sad)" };
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack)); d }
-    1 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    2 => { let d: i64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack)); d }
-    3 => { let d: u16; asm!("$spelling {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack)); d }
-    4 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    5 => { let d: u64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack)); d }
+/// `sad.s16 d, a, b, c;`
+///
+/// Adds the distance between two integers to a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_8!()]
+#[doc(alias = "sad.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sad_s16(a: i16, b: i16, c: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("sad.s16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sad.s32 d, a, b, c;`
+///
+/// Adds the distance between two integers to a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_8!()]
+#[doc(alias = "sad.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sad_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("sad.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sad.s64 d, a, b, c;`
+///
+/// Adds the distance between two integers to a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_8!()]
+#[doc(alias = "sad.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sad_s64(a: i64, b: i64, c: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("sad.s64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sad.u16 d, a, b, c;`
+///
+/// Adds the distance between two integers to a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_8!()]
+#[doc(alias = "sad.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sad_u16(a: u16, b: u16, c: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sad.u16 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg16) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sad.u32 d, a, b, c;`
+///
+/// Adds the distance between two integers to a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_8!()]
+#[doc(alias = "sad.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sad_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sad.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sad.u64 d, a, b, c;`
+///
+/// Adds the distance between two integers to a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_8!()]
+#[doc(alias = "sad.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sad_u64(a: u64, b: u64, c: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sad.u64 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg64) c, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,61 +3,217 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Picks one of two values by a predicate.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)";
-
-    /// `selp.b16 d, a, b, c;`
-    #[body = 0, spelling = "selp.b16"]
-    pub fn selp_b16(a: u16, b: u16, c: bool) -> u16;
-    /// `selp.b32 d, a, b, c;`
-    #[body = 1, spelling = "selp.b32"]
-    pub fn selp_b32(a: u32, b: u32, c: bool) -> u32;
-    /// `selp.b64 d, a, b, c;`
-    #[body = 2, spelling = "selp.b64"]
-    pub fn selp_b64(a: u64, b: u64, c: bool) -> u64;
-    /// `selp.f32 d, a, b, c;`
-    #[body = 3, spelling = "selp.f32"]
-    pub fn selp_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `selp.s16 d, a, b, c;`
-    #[body = 5, spelling = "selp.s16"]
-    pub fn selp_s16(a: i16, b: i16, c: bool) -> i16;
-    /// `selp.s32 d, a, b, c;`
-    #[body = 6, spelling = "selp.s32"]
-    pub fn selp_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `selp.s64 d, a, b, c;`
-    #[body = 7, spelling = "selp.s64"]
-    pub fn selp_s64(a: i64, b: i64, c: bool) -> i64;
-    /// `selp.u16 d, a, b, c;`
-    #[body = 0, spelling = "selp.u16"]
-    pub fn selp_u16(a: u16, b: u16, c: bool) -> u16;
-    /// `selp.u32 d, a, b, c;`
-    #[body = 1, spelling = "selp.u32"]
-    pub fn selp_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `selp.u64 d, a, b, c;`
-    #[body = 2, spelling = "selp.u64"]
-    pub fn selp_u64(a: u64, b: u64, c: bool) -> u64;
+macro_rules! manual_9_7_7_3 {
+    () => { "- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)" };
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Picks one of two values by a predicate.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)";
-
-    /// `selp.f64 d, a, b, c;`
-    #[body = 4, spelling = "selp.f64"]
-    pub fn selp_f64(a: f64, b: f64, c: bool) -> f64;
+/// `selp.b16 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_b16(a: u16, b: u16, c: bool) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.b16 {0}, {1}, {2}, ptx_0; }}", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u16; asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c as u32, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c as u32, options(pure, nomem, nostack)); d }
-    3 => { let d: f32; asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(pure, nomem, nostack)); d }
-    4 => { let d: f64; asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c as u32, options(pure, nomem, nostack)); d }
-    5 => { let d: i16; asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c as u32, options(pure, nomem, nostack)); d }
-    6 => { let d: i32; asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(pure, nomem, nostack)); d }
-    7 => { let d: i64; asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; $spelling {0}, {1}, {2}, ptx_0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c as u32, options(pure, nomem, nostack)); d }
+/// `selp.b32 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_b32(a: u32, b: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.b32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.b64 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_b64(a: u64, b: u64, c: bool) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.b64 {0}, {1}, {2}, ptx_0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.f32 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_f32(a: f32, b: f32, c: bool) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.f32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.f64 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn selp_f64(a: f64, b: f64, c: bool) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.f64 {0}, {1}, {2}, ptx_0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.s16 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_s16(a: i16, b: i16, c: bool) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.s16 {0}, {1}, {2}, ptx_0; }}", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.s32 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_s32(a: i32, b: i32, c: bool) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.s32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.s64 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_s64(a: i64, b: i64, c: bool) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.s64 {0}, {1}, {2}, ptx_0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.u16 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_u16(a: u16, b: u16, c: bool) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.u16 {0}, {1}, {2}, ptx_0; }}", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.u32 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_u32(a: u32, b: u32, c: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.u32 {0}, {1}, {2}, ptx_0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `selp.u64 d, a, b, c;`
+///
+/// Picks one of two values by a predicate.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_3!()]
+#[doc(alias = "selp.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn selp_u64(a: u64, b: u64, c: bool) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("{{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {3}, 0; selp.u64 {0}, {1}, {2}, ptx_0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c as u32, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,27 +3,58 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsDCE454D5D3;
-    about = "Gives registers back to the block's pool, or takes more from it, for a warpgroup.\n\n- Floors: sm_90a from PTX 8.0; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: executes\n- `IMM_REG_COUNT`: 24..=256 by 8\n- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)\n\n# Safety\n\n- All threads of the warpgroup must execute this same statement, and must synchronize between it and any earlier `setmaxnreg`.\n- `imm_reg_count` must be at most the number of registers that a thread has now.";
-
-    /// `setmaxnreg.dec.sync.aligned.u32 imm_reg_count;`
-    #[body = 0, spelling = "setmaxnreg.dec.sync.aligned.u32"]
-    pub unsafe fn setmaxnreg_dec_sync_aligned_u32<const IMM_REG_COUNT: u32>();
+macro_rules! manual_9_7_21_5 {
+    () => { "- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)" };
 }
 
-functions! {
-    needs = NeedsDCE454D5D3;
-    about = "Gives registers back to the block's pool, or takes more from it, for a warpgroup.\n\n- Floors: sm_90a from PTX 8.0; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: executes\n- `IMM_REG_COUNT`: 24..=256 by 8\n- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)\n\n# Safety\n\n- All threads of the warpgroup must execute this same statement, and must synchronize between it and any earlier `setmaxnreg`.\n- `imm_reg_count` must be at least the number of registers that a thread has now.";
-
-    /// `setmaxnreg.inc.sync.aligned.u32 imm_reg_count;`
-    #[body = 0, spelling = "setmaxnreg.inc.sync.aligned.u32"]
-    pub unsafe fn setmaxnreg_inc_sync_aligned_u32<const IMM_REG_COUNT: u32>();
+/// `setmaxnreg.dec.sync.aligned.u32 imm_reg_count;`
+///
+/// Gives registers back to the block's pool, or takes more from it, for a warpgroup.
+///
+/// - Floors: sm_90a from PTX 8.0; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: executes
+/// - `IMM_REG_COUNT`: 24..=256 by 8
+#[doc = manual_9_7_21_5!()]
+///
+/// # Safety
+///
+/// - All threads of the warpgroup must execute this same statement, and must synchronize between it and any earlier `setmaxnreg`.
+/// - `imm_reg_count` must be at most the number of registers that a thread has now.
+#[doc(alias = "setmaxnreg.dec.sync.aligned.u32")]
+#[cfg_attr(lacks = "sm90a_ptx80_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm90a_ptx80_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn setmaxnreg_dec_sync_aligned_u32<const IMM_REG_COUNT: u32>() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective setmaxnreg.dec.sync.aligned.u32 */ setmaxnreg.dec.sync.aligned.u32 {0};", const within(IMM_REG_COUNT as _, &[(24, 256, 8)], "IMM_REG_COUNT must be in 24..=256 by 8"), options(nomem, nostack));
+        converge();
+    })
 }
 
-bodies! {
-    0 => { converge(); asm!("/* collective $spelling */ $spelling {0};", const within(IMM_REG_COUNT as _, &[(24, 256, 8)], "IMM_REG_COUNT must be in 24..=256 by 8"), options(nomem, nostack)); converge(); }
+/// `setmaxnreg.inc.sync.aligned.u32 imm_reg_count;`
+///
+/// Gives registers back to the block's pool, or takes more from it, for a warpgroup.
+///
+/// - Floors: sm_90a from PTX 8.0; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: executes
+/// - `IMM_REG_COUNT`: 24..=256 by 8
+#[doc = manual_9_7_21_5!()]
+///
+/// # Safety
+///
+/// - All threads of the warpgroup must execute this same statement, and must synchronize between it and any earlier `setmaxnreg`.
+/// - `imm_reg_count` must be at least the number of registers that a thread has now.
+#[doc(alias = "setmaxnreg.inc.sync.aligned.u32")]
+#[cfg_attr(lacks = "sm90a_ptx80_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm90a_ptx80_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn setmaxnreg_inc_sync_aligned_u32<const IMM_REG_COUNT: u32>() {
+    device!(unsafe {
+        converge();
+        asm!("/* collective setmaxnreg.inc.sync.aligned.u32 */ setmaxnreg.inc.sync.aligned.u32 {0};", const within(IMM_REG_COUNT as _, &[(24, 256, 8)], "IMM_REG_COUNT must be in 24..=256 by 8"), options(nomem, nostack));
+        converge();
+    })
 }

@@ -3,27 +3,84 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Shifts two registers as one 64-bit value and keeps 32 bits, which also rotates.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shf)";
-
-    /// `shf.l.clamp.b32 d, a, b, c;`
-    #[body = 0, spelling = "shf.l.clamp.b32"]
-    pub fn shf_l_clamp_b32(a: u32, b: u32, c: u32) -> u32;
-    /// `shf.l.wrap.b32 d, a, b, c;`
-    #[body = 0, spelling = "shf.l.wrap.b32"]
-    pub fn shf_l_wrap_b32(a: u32, b: u32, c: u32) -> u32;
-    /// `shf.r.clamp.b32 d, a, b, c;`
-    #[body = 0, spelling = "shf.r.clamp.b32"]
-    pub fn shf_r_clamp_b32(a: u32, b: u32, c: u32) -> u32;
-    /// `shf.r.wrap.b32 d, a, b, c;`
-    #[body = 0, spelling = "shf.r.wrap.b32"]
-    pub fn shf_r_wrap_b32(a: u32, b: u32, c: u32) -> u32;
+macro_rules! manual_9_7_9_7 {
+    () => { "- Manual: [section 9.7.9.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shf)" };
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `shf.l.clamp.b32 d, a, b, c;`
+///
+/// Shifts two registers as one 64-bit value and keeps 32 bits, which also rotates.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_7!()]
+#[doc(alias = "shf.l.clamp.b32")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub fn shf_l_clamp_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("shf.l.clamp.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shf.l.wrap.b32 d, a, b, c;`
+///
+/// Shifts two registers as one 64-bit value and keeps 32 bits, which also rotates.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_7!()]
+#[doc(alias = "shf.l.wrap.b32")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub fn shf_l_wrap_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("shf.l.wrap.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shf.r.clamp.b32 d, a, b, c;`
+///
+/// Shifts two registers as one 64-bit value and keeps 32 bits, which also rotates.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_7!()]
+#[doc(alias = "shf.r.clamp.b32")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub fn shf_r_clamp_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("shf.r.clamp.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shf.r.wrap.b32 d, a, b, c;`
+///
+/// Shifts two registers as one 64-bit value and keeps 32 bits, which also rotates.
+///
+/// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_7!()]
+#[doc(alias = "shf.r.wrap.b32")]
+#[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
+#[inline(always)]
+pub fn shf_r_wrap_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("shf.r.wrap.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,72 +3,452 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs2CA10A4163;
-    about = "Reads a value from another lane of the warp, without waiting for it.\n\nThe manual deprecates this instruction.\n\n- Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl)\n\n# Safety\n\n- The lane that `b` and `c` select must be taking part.";
-
-    /// `shfl.bfly.b32 d, a, b, c;`
-    #[body = 0, spelling = "shfl.bfly.b32"]
-    pub unsafe fn shfl_bfly_b32(a: u32, b: u32, c: u32) -> u32;
-    /// `shfl.bfly.b32 d|p, a, b, c;`
-    #[body = 1, spelling = "shfl.bfly.b32"]
-    pub unsafe fn shfl_bfly_b32_pred(a: u32, b: u32, c: u32) -> (u32, bool);
-    /// `shfl.down.b32 d, a, b, c;`
-    #[body = 0, spelling = "shfl.down.b32"]
-    pub unsafe fn shfl_down_b32(a: u32, b: u32, c: u32) -> u32;
-    /// `shfl.down.b32 d|p, a, b, c;`
-    #[body = 1, spelling = "shfl.down.b32"]
-    pub unsafe fn shfl_down_b32_pred(a: u32, b: u32, c: u32) -> (u32, bool);
-    /// `shfl.idx.b32 d, a, b, c;`
-    #[body = 0, spelling = "shfl.idx.b32"]
-    pub unsafe fn shfl_idx_b32(a: u32, b: u32, c: u32) -> u32;
-    /// `shfl.idx.b32 d|p, a, b, c;`
-    #[body = 1, spelling = "shfl.idx.b32"]
-    pub unsafe fn shfl_idx_b32_pred(a: u32, b: u32, c: u32) -> (u32, bool);
-    /// `shfl.up.b32 d, a, b, c;`
-    #[body = 0, spelling = "shfl.up.b32"]
-    pub unsafe fn shfl_up_b32(a: u32, b: u32, c: u32) -> u32;
-    /// `shfl.up.b32 d|p, a, b, c;`
-    #[body = 1, spelling = "shfl.up.b32"]
-    pub unsafe fn shfl_up_b32_pred(a: u32, b: u32, c: u32) -> (u32, bool);
+macro_rules! manual_9_7_10_5 {
+    () => { "- Manual: [section 9.7.10.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl)" };
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Reads a value from another lane, once the given lanes of the warp have all arrived.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.\n- The lane that `b` and `c` select must be taking part.";
-
-    /// `shfl.sync.bfly.b32 d, a, b, c, membermask;`
-    #[body = 2, spelling = "shfl.sync.bfly.b32"]
-    pub unsafe fn shfl_sync_bfly_b32(a: u32, b: u32, c: u32, membermask: u32) -> u32;
-    /// `shfl.sync.bfly.b32 d|p, a, b, c, membermask;`
-    #[body = 3, spelling = "shfl.sync.bfly.b32"]
-    pub unsafe fn shfl_sync_bfly_b32_pred(a: u32, b: u32, c: u32, membermask: u32) -> (u32, bool);
-    /// `shfl.sync.down.b32 d, a, b, c, membermask;`
-    #[body = 2, spelling = "shfl.sync.down.b32"]
-    pub unsafe fn shfl_sync_down_b32(a: u32, b: u32, c: u32, membermask: u32) -> u32;
-    /// `shfl.sync.down.b32 d|p, a, b, c, membermask;`
-    #[body = 3, spelling = "shfl.sync.down.b32"]
-    pub unsafe fn shfl_sync_down_b32_pred(a: u32, b: u32, c: u32, membermask: u32) -> (u32, bool);
-    /// `shfl.sync.idx.b32 d, a, b, c, membermask;`
-    #[body = 2, spelling = "shfl.sync.idx.b32"]
-    pub unsafe fn shfl_sync_idx_b32(a: u32, b: u32, c: u32, membermask: u32) -> u32;
-    /// `shfl.sync.idx.b32 d|p, a, b, c, membermask;`
-    #[body = 3, spelling = "shfl.sync.idx.b32"]
-    pub unsafe fn shfl_sync_idx_b32_pred(a: u32, b: u32, c: u32, membermask: u32) -> (u32, bool);
-    /// `shfl.sync.up.b32 d, a, b, c, membermask;`
-    #[body = 2, spelling = "shfl.sync.up.b32"]
-    pub unsafe fn shfl_sync_up_b32(a: u32, b: u32, c: u32, membermask: u32) -> u32;
-    /// `shfl.sync.up.b32 d|p, a, b, c, membermask;`
-    #[body = 3, spelling = "shfl.sync.up.b32"]
-    pub unsafe fn shfl_sync_up_b32_pred(a: u32, b: u32, c: u32, membermask: u32) -> (u32, bool);
+macro_rules! manual_9_7_10_6 {
+    () => { "- Manual: [section 9.7.10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl-sync)" };
 }
 
-bodies! {
-    0 => { let d: u32; converge(); asm!("/* collective $spelling */ $spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack)); converge(); d }
-    1 => { let d: u32; let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; $spelling {0}|ptx_0, {2}, {3}, {4}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack)); converge(); (d, p != 0) }
-    2 => { let d: u32; converge(); asm!("/* collective $spelling */ $spelling {0}, {1}, {2}, {3}, {4};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack)); converge(); d }
-    3 => { let d: u32; let p: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; $spelling {0}|ptx_0, {2}, {3}, {4}, {5}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack)); converge(); (d, p != 0) }
+/// `shfl.bfly.b32 d, a, b, c;`
+///
+/// Reads a value from another lane of the warp, without waiting for it.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_5!()]
+///
+/// # Safety
+///
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.bfly.b32")]
+#[cfg_attr(lacks = "sm30to62_ptx30_sm70to75_ptx60to63_convergent", unavailable(sm30to62_ptx30_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_bfly_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective shfl.bfly.b32 */ shfl.bfly.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `shfl.bfly.b32 d|p, a, b, c;`
+///
+/// Reads a value from another lane of the warp, without waiting for it.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_5!()]
+///
+/// # Safety
+///
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.bfly.b32")]
+#[cfg_attr(lacks = "sm30to62_ptx30_sm70to75_ptx60to63_convergent", unavailable(sm30to62_ptx30_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_bfly_b32_pred(a: u32, b: u32, c: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective shfl.bfly.b32 */ {{ .reg .pred ptx_0; shfl.bfly.b32 {0}|ptx_0, {2}, {3}, {4}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
+}
+
+/// `shfl.down.b32 d, a, b, c;`
+///
+/// Reads a value from another lane of the warp, without waiting for it.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_5!()]
+///
+/// # Safety
+///
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.down.b32")]
+#[cfg_attr(lacks = "sm30to62_ptx30_sm70to75_ptx60to63_convergent", unavailable(sm30to62_ptx30_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_down_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective shfl.down.b32 */ shfl.down.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `shfl.down.b32 d|p, a, b, c;`
+///
+/// Reads a value from another lane of the warp, without waiting for it.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_5!()]
+///
+/// # Safety
+///
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.down.b32")]
+#[cfg_attr(lacks = "sm30to62_ptx30_sm70to75_ptx60to63_convergent", unavailable(sm30to62_ptx30_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_down_b32_pred(a: u32, b: u32, c: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective shfl.down.b32 */ {{ .reg .pred ptx_0; shfl.down.b32 {0}|ptx_0, {2}, {3}, {4}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
+}
+
+/// `shfl.idx.b32 d, a, b, c;`
+///
+/// Reads a value from another lane of the warp, without waiting for it.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_5!()]
+///
+/// # Safety
+///
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.idx.b32")]
+#[cfg_attr(lacks = "sm30to62_ptx30_sm70to75_ptx60to63_convergent", unavailable(sm30to62_ptx30_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_idx_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective shfl.idx.b32 */ shfl.idx.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `shfl.idx.b32 d|p, a, b, c;`
+///
+/// Reads a value from another lane of the warp, without waiting for it.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_5!()]
+///
+/// # Safety
+///
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.idx.b32")]
+#[cfg_attr(lacks = "sm30to62_ptx30_sm70to75_ptx60to63_convergent", unavailable(sm30to62_ptx30_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_idx_b32_pred(a: u32, b: u32, c: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective shfl.idx.b32 */ {{ .reg .pred ptx_0; shfl.idx.b32 {0}|ptx_0, {2}, {3}, {4}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
+}
+
+/// `shfl.up.b32 d, a, b, c;`
+///
+/// Reads a value from another lane of the warp, without waiting for it.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_5!()]
+///
+/// # Safety
+///
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.up.b32")]
+#[cfg_attr(lacks = "sm30to62_ptx30_sm70to75_ptx60to63_convergent", unavailable(sm30to62_ptx30_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_up_b32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective shfl.up.b32 */ shfl.up.b32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `shfl.up.b32 d|p, a, b, c;`
+///
+/// Reads a value from another lane of the warp, without waiting for it.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_30 to sm_62 from PTX 3.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_5!()]
+///
+/// # Safety
+///
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.up.b32")]
+#[cfg_attr(lacks = "sm30to62_ptx30_sm70to75_ptx60to63_convergent", unavailable(sm30to62_ptx30_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_up_b32_pred(a: u32, b: u32, c: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective shfl.up.b32 */ {{ .reg .pred ptx_0; shfl.up.b32 {0}|ptx_0, {2}, {3}, {4}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
+}
+
+/// `shfl.sync.bfly.b32 d, a, b, c, membermask;`
+///
+/// Reads a value from another lane, once the given lanes of the warp have all arrived.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_6!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.sync.bfly.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_sync_bfly_b32(a: u32, b: u32, c: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective shfl.sync.bfly.b32 */ shfl.sync.bfly.b32 {0}, {1}, {2}, {3}, {4};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `shfl.sync.bfly.b32 d|p, a, b, c, membermask;`
+///
+/// Reads a value from another lane, once the given lanes of the warp have all arrived.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_6!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.sync.bfly.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_sync_bfly_b32_pred(a: u32, b: u32, c: u32, membermask: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective shfl.sync.bfly.b32 */ {{ .reg .pred ptx_0; shfl.sync.bfly.b32 {0}|ptx_0, {2}, {3}, {4}, {5}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
+}
+
+/// `shfl.sync.down.b32 d, a, b, c, membermask;`
+///
+/// Reads a value from another lane, once the given lanes of the warp have all arrived.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_6!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.sync.down.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_sync_down_b32(a: u32, b: u32, c: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective shfl.sync.down.b32 */ shfl.sync.down.b32 {0}, {1}, {2}, {3}, {4};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `shfl.sync.down.b32 d|p, a, b, c, membermask;`
+///
+/// Reads a value from another lane, once the given lanes of the warp have all arrived.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_6!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.sync.down.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_sync_down_b32_pred(a: u32, b: u32, c: u32, membermask: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective shfl.sync.down.b32 */ {{ .reg .pred ptx_0; shfl.sync.down.b32 {0}|ptx_0, {2}, {3}, {4}, {5}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
+}
+
+/// `shfl.sync.idx.b32 d, a, b, c, membermask;`
+///
+/// Reads a value from another lane, once the given lanes of the warp have all arrived.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_6!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.sync.idx.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_sync_idx_b32(a: u32, b: u32, c: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective shfl.sync.idx.b32 */ shfl.sync.idx.b32 {0}, {1}, {2}, {3}, {4};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `shfl.sync.idx.b32 d|p, a, b, c, membermask;`
+///
+/// Reads a value from another lane, once the given lanes of the warp have all arrived.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_6!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.sync.idx.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_sync_idx_b32_pred(a: u32, b: u32, c: u32, membermask: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective shfl.sync.idx.b32 */ {{ .reg .pred ptx_0; shfl.sync.idx.b32 {0}|ptx_0, {2}, {3}, {4}, {5}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
+}
+
+/// `shfl.sync.up.b32 d, a, b, c, membermask;`
+///
+/// Reads a value from another lane, once the given lanes of the warp have all arrived.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_6!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.sync.up.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_sync_up_b32(a: u32, b: u32, c: u32, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective shfl.sync.up.b32 */ shfl.sync.up.b32 {0}, {1}, {2}, {3}, {4};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `shfl.sync.up.b32 d|p, a, b, c, membermask;`
+///
+/// Reads a value from another lane, once the given lanes of the warp have all arrived.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_6!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+/// - The lane that `b` and `c` select must be taking part.
+#[doc(alias = "shfl.sync.up.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn shfl_sync_up_b32_pred(a: u32, b: u32, c: u32, membermask: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let p: u32;
+        converge();
+        asm!("/* collective shfl.sync.up.b32 */ {{ .reg .pred ptx_0; shfl.sync.up.b32 {0}|ptx_0, {2}, {3}, {4}, {5}; selp.u32 {1}, 1, 0, ptx_0; }}", out(reg32) d, out(reg32) p, in(reg32) a, in(reg32) b, in(reg32) c, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        (d, p != 0)
+    })
 }

@@ -3,26 +3,65 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Shifts left, filling with zeros.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shl)";
-
-    /// `shl.b16 d, a, b;`
-    #[body = 0, spelling = "shl.b16"]
-    pub fn shl_b16(a: u16, b: u32) -> u16;
-    /// `shl.b32 d, a, b;`
-    #[body = 1, spelling = "shl.b32"]
-    pub fn shl_b32(a: u32, b: u32) -> u32;
-    /// `shl.b64 d, a, b;`
-    #[body = 2, spelling = "shl.b64"]
-    pub fn shl_b64(a: u64, b: u32) -> u64;
+macro_rules! manual_9_7_9_8 {
+    () => { "- Manual: [section 9.7.9.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shl)" };
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack)); d }
+/// `shl.b16 d, a, b;`
+///
+/// Shifts left, filling with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_8!()]
+#[doc(alias = "shl.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shl_b16(a: u16, b: u32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("shl.b16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shl.b32 d, a, b;`
+///
+/// Shifts left, filling with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_8!()]
+#[doc(alias = "shl.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shl_b32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("shl.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shl.b64 d, a, b;`
+///
+/// Shifts left, filling with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_8!()]
+#[doc(alias = "shl.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shl_b64(a: u64, b: u32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("shl.b64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,47 +3,179 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Shifts right, filling with the sign for signed types and otherwise with zeros.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shr)";
-
-    /// `shr.b16 d, a, b;`
-    #[body = 0, spelling = "shr.b16"]
-    pub fn shr_b16(a: u16, b: u32) -> u16;
-    /// `shr.b32 d, a, b;`
-    #[body = 1, spelling = "shr.b32"]
-    pub fn shr_b32(a: u32, b: u32) -> u32;
-    /// `shr.b64 d, a, b;`
-    #[body = 2, spelling = "shr.b64"]
-    pub fn shr_b64(a: u64, b: u32) -> u64;
-    /// `shr.s16 d, a, b;`
-    #[body = 3, spelling = "shr.s16"]
-    pub fn shr_s16(a: i16, b: u32) -> i16;
-    /// `shr.s32 d, a, b;`
-    #[body = 4, spelling = "shr.s32"]
-    pub fn shr_s32(a: i32, b: u32) -> i32;
-    /// `shr.s64 d, a, b;`
-    #[body = 5, spelling = "shr.s64"]
-    pub fn shr_s64(a: i64, b: u32) -> i64;
-    /// `shr.u16 d, a, b;`
-    #[body = 0, spelling = "shr.u16"]
-    pub fn shr_u16(a: u16, b: u32) -> u16;
-    /// `shr.u32 d, a, b;`
-    #[body = 1, spelling = "shr.u32"]
-    pub fn shr_u32(a: u32, b: u32) -> u32;
-    /// `shr.u64 d, a, b;`
-    #[body = 2, spelling = "shr.u64"]
-    pub fn shr_u64(a: u64, b: u32) -> u64;
+macro_rules! manual_9_7_9_9 {
+    () => { "- Manual: [section 9.7.9.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shr)" };
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    3 => { let d: i16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    4 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    5 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack)); d }
+/// `shr.b16 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_b16(a: u16, b: u32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("shr.b16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shr.b32 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_b32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("shr.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shr.b64 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_b64(a: u64, b: u32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("shr.b64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shr.s16 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_s16(a: i16, b: u32) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("shr.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shr.s32 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_s32(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("shr.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shr.s64 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_s64(a: i64, b: u32) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("shr.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shr.u16 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_u16(a: u16, b: u32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("shr.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shr.u32 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("shr.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `shr.u64 d, a, b;`
+///
+/// Shifts right, filling with the sign for signed types and otherwise with zeros.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_9!()]
+#[doc(alias = "shr.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn shr_u64(a: u64, b: u32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("shr.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }

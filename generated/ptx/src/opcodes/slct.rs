@@ -3,139 +3,635 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Picks one of two values by the sign of a third.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
-
-    /// `slct.b16.s32 d, a, b, c;`
-    #[body = 0, spelling = "slct.b16.s32"]
-    pub fn slct_b16_s32(a: u16, b: u16, c: i32) -> u16;
-    /// `slct.b32.s32 d, a, b, c;`
-    #[body = 1, spelling = "slct.b32.s32"]
-    pub fn slct_b32_s32(a: u32, b: u32, c: i32) -> u32;
-    /// `slct.b64.s32 d, a, b, c;`
-    #[body = 2, spelling = "slct.b64.s32"]
-    pub fn slct_b64_s32(a: u64, b: u64, c: i32) -> u64;
-    /// `slct.f32.s32 d, a, b, c;`
-    #[body = 3, spelling = "slct.f32.s32"]
-    pub fn slct_f32_s32(a: f32, b: f32, c: i32) -> f32;
-    /// `slct.s16.s32 d, a, b, c;`
-    #[body = 5, spelling = "slct.s16.s32"]
-    pub fn slct_s16_s32(a: i16, b: i16, c: i32) -> i16;
-    /// `slct.s32.s32 d, a, b, c;`
-    #[body = 6, spelling = "slct.s32.s32"]
-    pub fn slct_s32_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `slct.s64.s32 d, a, b, c;`
-    #[body = 7, spelling = "slct.s64.s32"]
-    pub fn slct_s64_s32(a: i64, b: i64, c: i32) -> i64;
-    /// `slct.u16.s32 d, a, b, c;`
-    #[body = 0, spelling = "slct.u16.s32"]
-    pub fn slct_u16_s32(a: u16, b: u16, c: i32) -> u16;
-    /// `slct.u32.s32 d, a, b, c;`
-    #[body = 1, spelling = "slct.u32.s32"]
-    pub fn slct_u32_s32(a: u32, b: u32, c: i32) -> u32;
-    /// `slct.u64.s32 d, a, b, c;`
-    #[body = 2, spelling = "slct.u64.s32"]
-    pub fn slct_u64_s32(a: u64, b: u64, c: i32) -> u64;
-    /// `slct.b16.f32 d, a, b, c;`
-    #[body = 0, spelling = "slct.b16.f32"]
-    pub fn slct_b16_f32(a: u16, b: u16, c: f32) -> u16;
-    /// `slct.b32.f32 d, a, b, c;`
-    #[body = 1, spelling = "slct.b32.f32"]
-    pub fn slct_b32_f32(a: u32, b: u32, c: f32) -> u32;
-    /// `slct.b64.f32 d, a, b, c;`
-    #[body = 2, spelling = "slct.b64.f32"]
-    pub fn slct_b64_f32(a: u64, b: u64, c: f32) -> u64;
-    /// `slct.f32.f32 d, a, b, c;`
-    #[body = 3, spelling = "slct.f32.f32"]
-    pub fn slct_f32_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `slct.s16.f32 d, a, b, c;`
-    #[body = 5, spelling = "slct.s16.f32"]
-    pub fn slct_s16_f32(a: i16, b: i16, c: f32) -> i16;
-    /// `slct.s32.f32 d, a, b, c;`
-    #[body = 6, spelling = "slct.s32.f32"]
-    pub fn slct_s32_f32(a: i32, b: i32, c: f32) -> i32;
-    /// `slct.s64.f32 d, a, b, c;`
-    #[body = 7, spelling = "slct.s64.f32"]
-    pub fn slct_s64_f32(a: i64, b: i64, c: f32) -> i64;
-    /// `slct.u16.f32 d, a, b, c;`
-    #[body = 0, spelling = "slct.u16.f32"]
-    pub fn slct_u16_f32(a: u16, b: u16, c: f32) -> u16;
-    /// `slct.u32.f32 d, a, b, c;`
-    #[body = 1, spelling = "slct.u32.f32"]
-    pub fn slct_u32_f32(a: u32, b: u32, c: f32) -> u32;
-    /// `slct.u64.f32 d, a, b, c;`
-    #[body = 2, spelling = "slct.u64.f32"]
-    pub fn slct_u64_f32(a: u64, b: u64, c: f32) -> u64;
+macro_rules! manual_9_7_7_4 {
+    () => { "- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)" };
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Picks one of two values by the sign of a third.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
-
-    /// `slct.f64.s32 d, a, b, c;`
-    #[body = 4, spelling = "slct.f64.s32"]
-    pub fn slct_f64_s32(a: f64, b: f64, c: i32) -> f64;
-    /// `slct.f64.f32 d, a, b, c;`
-    #[body = 4, spelling = "slct.f64.f32"]
-    pub fn slct_f64_f32(a: f64, b: f64, c: f32) -> f64;
+/// `slct.b16.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.b16.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_b16_s32(a: u16, b: u16, c: i32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("slct.b16.s32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Picks one of two values by the sign of a third.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
-
-    /// `slct.ftz.b16.f32 d, a, b, c;`
-    #[body = 0, spelling = "slct.ftz.b16.f32"]
-    pub fn slct_ftz_b16_f32(a: u16, b: u16, c: f32) -> u16;
-    /// `slct.ftz.b32.f32 d, a, b, c;`
-    #[body = 1, spelling = "slct.ftz.b32.f32"]
-    pub fn slct_ftz_b32_f32(a: u32, b: u32, c: f32) -> u32;
-    /// `slct.ftz.b64.f32 d, a, b, c;`
-    #[body = 2, spelling = "slct.ftz.b64.f32"]
-    pub fn slct_ftz_b64_f32(a: u64, b: u64, c: f32) -> u64;
-    /// `slct.ftz.f32.f32 d, a, b, c;`
-    #[body = 3, spelling = "slct.ftz.f32.f32"]
-    pub fn slct_ftz_f32_f32(a: f32, b: f32, c: f32) -> f32;
-    /// `slct.ftz.s16.f32 d, a, b, c;`
-    #[body = 5, spelling = "slct.ftz.s16.f32"]
-    pub fn slct_ftz_s16_f32(a: i16, b: i16, c: f32) -> i16;
-    /// `slct.ftz.s32.f32 d, a, b, c;`
-    #[body = 6, spelling = "slct.ftz.s32.f32"]
-    pub fn slct_ftz_s32_f32(a: i32, b: i32, c: f32) -> i32;
-    /// `slct.ftz.s64.f32 d, a, b, c;`
-    #[body = 7, spelling = "slct.ftz.s64.f32"]
-    pub fn slct_ftz_s64_f32(a: i64, b: i64, c: f32) -> i64;
-    /// `slct.ftz.u16.f32 d, a, b, c;`
-    #[body = 0, spelling = "slct.ftz.u16.f32"]
-    pub fn slct_ftz_u16_f32(a: u16, b: u16, c: f32) -> u16;
-    /// `slct.ftz.u32.f32 d, a, b, c;`
-    #[body = 1, spelling = "slct.ftz.u32.f32"]
-    pub fn slct_ftz_u32_f32(a: u32, b: u32, c: f32) -> u32;
-    /// `slct.ftz.u64.f32 d, a, b, c;`
-    #[body = 2, spelling = "slct.ftz.u64.f32"]
-    pub fn slct_ftz_u64_f32(a: u64, b: u64, c: f32) -> u64;
+/// `slct.b32.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.b32.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_b32_s32(a: u32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("slct.b32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1603B1455D;
-    about = "Picks one of two values by the sign of a third.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
-
-    /// `slct.ftz.f64.f32 d, a, b, c;`
-    #[body = 4, spelling = "slct.ftz.f64.f32"]
-    pub fn slct_ftz_f64_f32(a: f64, b: f64, c: f32) -> f64;
+/// `slct.b64.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.b64.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_b64_s32(a: u64, b: u64, c: i32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("slct.b64.s32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    3 => { let d: f32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    4 => { let d: f64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    5 => { let d: i16; asm!("$spelling {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    6 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    7 => { let d: i64; asm!("$spelling {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `slct.f32.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.f32.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_f32_s32(a: f32, b: f32, c: i32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("slct.f32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.f64.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.f64.s32")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn slct_f64_s32(a: f64, b: f64, c: i32) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("slct.f64.s32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.s16.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.s16.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_s16_s32(a: i16, b: i16, c: i32) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("slct.s16.s32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.s32.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.s32.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_s32_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("slct.s32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.s64.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.s64.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_s64_s32(a: i64, b: i64, c: i32) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("slct.s64.s32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.u16.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.u16.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_u16_s32(a: u16, b: u16, c: i32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("slct.u16.s32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.u32.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.u32.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_u32_s32(a: u32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("slct.u32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.u64.s32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.u64.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_u64_s32(a: u64, b: u64, c: i32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("slct.u64.s32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.b16.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.b16.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_b16_f32(a: u16, b: u16, c: f32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("slct.b16.f32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.b32.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.b32.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_b32_f32(a: u32, b: u32, c: f32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("slct.b32.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.b64.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.b64.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_b64_f32(a: u64, b: u64, c: f32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("slct.b64.f32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.f32.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.f32.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_f32_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("slct.f32.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.f64.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.f64.f32")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn slct_f64_f32(a: f64, b: f64, c: f32) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("slct.f64.f32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.b16.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.b16.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_b16_f32(a: u16, b: u16, c: f32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("slct.ftz.b16.f32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.b32.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.b32.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_b32_f32(a: u32, b: u32, c: f32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("slct.ftz.b32.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.b64.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.b64.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_b64_f32(a: u64, b: u64, c: f32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("slct.ftz.b64.f32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.f32.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.f32.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_f32_f32(a: f32, b: f32, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("slct.ftz.f32.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.f64.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.f64.f32")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_f64_f32(a: f64, b: f64, c: f32) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("slct.ftz.f64.f32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.s16.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.s16.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_s16_f32(a: i16, b: i16, c: f32) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("slct.ftz.s16.f32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.s32.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.s32.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_s32_f32(a: i32, b: i32, c: f32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("slct.ftz.s32.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.s64.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.s64.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_s64_f32(a: i64, b: i64, c: f32) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("slct.ftz.s64.f32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.u16.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.u16.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_u16_f32(a: u16, b: u16, c: f32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("slct.ftz.u16.f32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.u32.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.u32.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_u32_f32(a: u32, b: u32, c: f32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("slct.ftz.u32.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.ftz.u64.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.ftz.u64.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn slct_ftz_u64_f32(a: u64, b: u64, c: f32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("slct.ftz.u64.f32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.s16.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.s16.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_s16_f32(a: i16, b: i16, c: f32) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("slct.s16.f32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.s32.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.s32.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_s32_f32(a: i32, b: i32, c: f32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("slct.s32.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.s64.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.s64.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_s64_f32(a: i64, b: i64, c: f32) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("slct.s64.f32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.u16.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.u16.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_u16_f32(a: u16, b: u16, c: f32) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("slct.u16.f32 {0}, {1}, {2}, {3};", out(reg16) d, in(reg16) a, in(reg16) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.u32.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.u32.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_u32_f32(a: u32, b: u32, c: f32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("slct.u32.f32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `slct.u64.f32 d, a, b, c;`
+///
+/// Picks one of two values by the sign of a third.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_7_4!()]
+#[doc(alias = "slct.u64.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn slct_u64_f32(a: u64, b: u64, c: f32) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("slct.u64.f32 {0}, {1}, {2}, {3};", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,114 +3,708 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs2544AED8A3;
-    about = "Keeps two of every four elements, giving them and their indices.\n\n- Floors: sm_107a from PTX 9.4\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.30](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-spcompress)\n\n# Safety\n\n- `spdesc` must name an element type of this size, and have zeros above its five low bits.";
-
-    /// `spcompress.b16.b2.sp::2:4.x1 mdata, cdata, data, spdesc;`
-    #[body = 0, spelling = "spcompress.b16.b2.sp::2:4.x1"]
-    pub unsafe fn spcompress_b16_b2_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 1], [u32; 1]);
-    /// `spcompress.b16.b2.sp::2:4.x16 mdata, cdata, data, spdesc;`
-    #[body = 1, spelling = "spcompress.b16.b2.sp::2:4.x16"]
-    pub unsafe fn spcompress_b16_b2_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32; 2], [u32; 16]);
-    /// `spcompress.b16.b2.sp::2:4.x2 mdata, cdata, data, spdesc;`
-    #[body = 2, spelling = "spcompress.b16.b2.sp::2:4.x2"]
-    pub unsafe fn spcompress_b16_b2_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 1], [u32; 2]);
-    /// `spcompress.b16.b2.sp::2:4.x32 mdata, cdata, data, spdesc;`
-    #[body = 3, spelling = "spcompress.b16.b2.sp::2:4.x32"]
-    pub unsafe fn spcompress_b16_b2_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32; 4], [u32; 32]);
-    /// `spcompress.b16.b2.sp::2:4.x4 mdata, cdata, data, spdesc;`
-    #[body = 4, spelling = "spcompress.b16.b2.sp::2:4.x4"]
-    pub unsafe fn spcompress_b16_b2_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 1], [u32; 4]);
-    /// `spcompress.b16.b2.sp::2:4.x64 mdata, cdata, data, spdesc;`
-    #[body = 5, spelling = "spcompress.b16.b2.sp::2:4.x64"]
-    pub unsafe fn spcompress_b16_b2_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u32; 8], [u32; 64]);
-    /// `spcompress.b16.b2.sp::2:4.x8 mdata, cdata, data, spdesc;`
-    #[body = 6, spelling = "spcompress.b16.b2.sp::2:4.x8"]
-    pub unsafe fn spcompress_b16_b2_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32; 1], [u32; 8]);
-    /// `spcompress.b16.b4.sp::2:4.x1 mdata, cdata, data, spdesc;`
-    #[body = 0, spelling = "spcompress.b16.b4.sp::2:4.x1"]
-    pub unsafe fn spcompress_b16_b4_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 1], [u32; 1]);
-    /// `spcompress.b16.b4.sp::2:4.x16 mdata, cdata, data, spdesc;`
-    #[body = 7, spelling = "spcompress.b16.b4.sp::2:4.x16"]
-    pub unsafe fn spcompress_b16_b4_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32; 4], [u32; 16]);
-    /// `spcompress.b16.b4.sp::2:4.x2 mdata, cdata, data, spdesc;`
-    #[body = 2, spelling = "spcompress.b16.b4.sp::2:4.x2"]
-    pub unsafe fn spcompress_b16_b4_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 1], [u32; 2]);
-    /// `spcompress.b16.b4.sp::2:4.x32 mdata, cdata, data, spdesc;`
-    #[body = 8, spelling = "spcompress.b16.b4.sp::2:4.x32"]
-    pub unsafe fn spcompress_b16_b4_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32; 8], [u32; 32]);
-    /// `spcompress.b16.b4.sp::2:4.x4 mdata, cdata, data, spdesc;`
-    #[body = 4, spelling = "spcompress.b16.b4.sp::2:4.x4"]
-    pub unsafe fn spcompress_b16_b4_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 1], [u32; 4]);
-    /// `spcompress.b16.b4.sp::2:4.x64 mdata, cdata, data, spdesc;`
-    #[body = 9, spelling = "spcompress.b16.b4.sp::2:4.x64"]
-    pub unsafe fn spcompress_b16_b4_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u32; 16], [u32; 64]);
-    /// `spcompress.b16.b4.sp::2:4.x8 mdata, cdata, data, spdesc;`
-    #[body = 10, spelling = "spcompress.b16.b4.sp::2:4.x8"]
-    pub unsafe fn spcompress_b16_b4_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32; 2], [u32; 8]);
-    /// `spcompress.b8.b2.sp::2:4.x1 mdata, cdata, data, spdesc;`
-    #[body = 0, spelling = "spcompress.b8.b2.sp::2:4.x1"]
-    pub unsafe fn spcompress_b8_b2_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 1], [u32; 1]);
-    /// `spcompress.b8.b2.sp::2:4.x16 mdata, cdata, data, spdesc;`
-    #[body = 7, spelling = "spcompress.b8.b2.sp::2:4.x16"]
-    pub unsafe fn spcompress_b8_b2_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32; 4], [u32; 16]);
-    /// `spcompress.b8.b2.sp::2:4.x2 mdata, cdata, data, spdesc;`
-    #[body = 2, spelling = "spcompress.b8.b2.sp::2:4.x2"]
-    pub unsafe fn spcompress_b8_b2_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 1], [u32; 2]);
-    /// `spcompress.b8.b2.sp::2:4.x32 mdata, cdata, data, spdesc;`
-    #[body = 8, spelling = "spcompress.b8.b2.sp::2:4.x32"]
-    pub unsafe fn spcompress_b8_b2_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32; 8], [u32; 32]);
-    /// `spcompress.b8.b2.sp::2:4.x4 mdata, cdata, data, spdesc;`
-    #[body = 4, spelling = "spcompress.b8.b2.sp::2:4.x4"]
-    pub unsafe fn spcompress_b8_b2_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 1], [u32; 4]);
-    /// `spcompress.b8.b2.sp::2:4.x64 mdata, cdata, data, spdesc;`
-    #[body = 9, spelling = "spcompress.b8.b2.sp::2:4.x64"]
-    pub unsafe fn spcompress_b8_b2_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u32; 16], [u32; 64]);
-    /// `spcompress.b8.b2.sp::2:4.x8 mdata, cdata, data, spdesc;`
-    #[body = 10, spelling = "spcompress.b8.b2.sp::2:4.x8"]
-    pub unsafe fn spcompress_b8_b2_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32; 2], [u32; 8]);
-    /// `spcompress.b8.b4.sp::2:4.x1 mdata, cdata, data, spdesc;`
-    #[body = 0, spelling = "spcompress.b8.b4.sp::2:4.x1"]
-    pub unsafe fn spcompress_b8_b4_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 1], [u32; 1]);
-    /// `spcompress.b8.b4.sp::2:4.x16 mdata, cdata, data, spdesc;`
-    #[body = 11, spelling = "spcompress.b8.b4.sp::2:4.x16"]
-    pub unsafe fn spcompress_b8_b4_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32; 8], [u32; 16]);
-    /// `spcompress.b8.b4.sp::2:4.x2 mdata, cdata, data, spdesc;`
-    #[body = 2, spelling = "spcompress.b8.b4.sp::2:4.x2"]
-    pub unsafe fn spcompress_b8_b4_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 1], [u32; 2]);
-    /// `spcompress.b8.b4.sp::2:4.x32 mdata, cdata, data, spdesc;`
-    #[body = 12, spelling = "spcompress.b8.b4.sp::2:4.x32"]
-    pub unsafe fn spcompress_b8_b4_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32; 16], [u32; 32]);
-    /// `spcompress.b8.b4.sp::2:4.x4 mdata, cdata, data, spdesc;`
-    #[body = 13, spelling = "spcompress.b8.b4.sp::2:4.x4"]
-    pub unsafe fn spcompress_b8_b4_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 2], [u32; 4]);
-    /// `spcompress.b8.b4.sp::2:4.x64 mdata, cdata, data, spdesc;`
-    #[body = 14, spelling = "spcompress.b8.b4.sp::2:4.x64"]
-    pub unsafe fn spcompress_b8_b4_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u32; 32], [u32; 64]);
-    /// `spcompress.b8.b4.sp::2:4.x8 mdata, cdata, data, spdesc;`
-    #[body = 15, spelling = "spcompress.b8.b4.sp::2:4.x8"]
-    pub unsafe fn spcompress_b8_b4_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32; 4], [u32; 8]);
+macro_rules! manual_9_7_10_30 {
+    () => { "- Manual: [section 9.7.10.30](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-spcompress)" };
 }
 
-bodies! {
-    0 => { let mdata0: u32; let cdata0: u32; let [data0,data1] = data; asm!("$spelling {{{0}}}, {{{1}}}, {{{2}, {3}}}, {4};", out(reg32) mdata0, out(reg32) cdata0, inout(reg32) data0 => _, inout(reg32) data1 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0], [cdata0]) }
-    1 => { let [mdata0,mdata1]: [u32; 2]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15]: [u32; 16]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] = data; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}}}, {{{18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}}}, {50};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15]) }
-    2 => { let mdata0: u32; let [cdata0,cdata1]: [u32; 2]; let [data0,data1,data2,data3] = data; asm!("$spelling {{{0}}}, {{{1}, {2}}}, {{{3}, {4}, {5}, {6}}}, {7};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0], [cdata0,cdata1]) }
-    3 => { let [mdata0,mdata1,mdata2,mdata3]: [u32; 4]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31]: [u32; 32]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] = data; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}}}, {100};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31]) }
-    4 => { let mdata0: u32; let [cdata0,cdata1,cdata2,cdata3]: [u32; 4]; let [data0,data1,data2,data3,data4,data5,data6,data7] = data; asm!("$spelling {{{0}}}, {{{1}, {2}, {3}, {4}}}, {{{5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}}}, {13};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0], [cdata0,cdata1,cdata2,cdata3]) }
-    5 => { let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7]: [u32; 8]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63]: [u32; 64]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] = data; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}, {128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}}}, {200};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, out(reg32) cdata32, out(reg32) cdata33, out(reg32) cdata34, out(reg32) cdata35, out(reg32) cdata36, out(reg32) cdata37, out(reg32) cdata38, out(reg32) cdata39, out(reg32) cdata40, out(reg32) cdata41, out(reg32) cdata42, out(reg32) cdata43, out(reg32) cdata44, out(reg32) cdata45, out(reg32) cdata46, out(reg32) cdata47, out(reg32) cdata48, out(reg32) cdata49, out(reg32) cdata50, out(reg32) cdata51, out(reg32) cdata52, out(reg32) cdata53, out(reg32) cdata54, out(reg32) cdata55, out(reg32) cdata56, out(reg32) cdata57, out(reg32) cdata58, out(reg32) cdata59, out(reg32) cdata60, out(reg32) cdata61, out(reg32) cdata62, out(reg32) cdata63, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, inout(reg32) data64 => _, inout(reg32) data65 => _, inout(reg32) data66 => _, inout(reg32) data67 => _, inout(reg32) data68 => _, inout(reg32) data69 => _, inout(reg32) data70 => _, inout(reg32) data71 => _, inout(reg32) data72 => _, inout(reg32) data73 => _, inout(reg32) data74 => _, inout(reg32) data75 => _, inout(reg32) data76 => _, inout(reg32) data77 => _, inout(reg32) data78 => _, inout(reg32) data79 => _, inout(reg32) data80 => _, inout(reg32) data81 => _, inout(reg32) data82 => _, inout(reg32) data83 => _, inout(reg32) data84 => _, inout(reg32) data85 => _, inout(reg32) data86 => _, inout(reg32) data87 => _, inout(reg32) data88 => _, inout(reg32) data89 => _, inout(reg32) data90 => _, inout(reg32) data91 => _, inout(reg32) data92 => _, inout(reg32) data93 => _, inout(reg32) data94 => _, inout(reg32) data95 => _, inout(reg32) data96 => _, inout(reg32) data97 => _, inout(reg32) data98 => _, inout(reg32) data99 => _, inout(reg32) data100 => _, inout(reg32) data101 => _, inout(reg32) data102 => _, inout(reg32) data103 => _, inout(reg32) data104 => _, inout(reg32) data105 => _, inout(reg32) data106 => _, inout(reg32) data107 => _, inout(reg32) data108 => _, inout(reg32) data109 => _, inout(reg32) data110 => _, inout(reg32) data111 => _, inout(reg32) data112 => _, inout(reg32) data113 => _, inout(reg32) data114 => _, inout(reg32) data115 => _, inout(reg32) data116 => _, inout(reg32) data117 => _, inout(reg32) data118 => _, inout(reg32) data119 => _, inout(reg32) data120 => _, inout(reg32) data121 => _, inout(reg32) data122 => _, inout(reg32) data123 => _, inout(reg32) data124 => _, inout(reg32) data125 => _, inout(reg32) data126 => _, inout(reg32) data127 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63]) }
-    6 => { let mdata0: u32; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7]: [u32; 8]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] = data; asm!("$spelling {{{0}}}, {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}}, {{{9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}}}, {25};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7]) }
-    7 => { let [mdata0,mdata1,mdata2,mdata3]: [u32; 4]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15]: [u32; 16]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] = data; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}}}, {{{20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}}}, {52};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15]) }
-    8 => { let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7]: [u32; 8]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31]: [u32; 32]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] = data; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}}}, {{{40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}}}, {104};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31]) }
-    9 => { let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15]: [u32; 16]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63]: [u32; 64]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] = data; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}}}, {{{80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}, {128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}}}, {208};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) mdata8, out(reg32) mdata9, out(reg32) mdata10, out(reg32) mdata11, out(reg32) mdata12, out(reg32) mdata13, out(reg32) mdata14, out(reg32) mdata15, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, out(reg32) cdata32, out(reg32) cdata33, out(reg32) cdata34, out(reg32) cdata35, out(reg32) cdata36, out(reg32) cdata37, out(reg32) cdata38, out(reg32) cdata39, out(reg32) cdata40, out(reg32) cdata41, out(reg32) cdata42, out(reg32) cdata43, out(reg32) cdata44, out(reg32) cdata45, out(reg32) cdata46, out(reg32) cdata47, out(reg32) cdata48, out(reg32) cdata49, out(reg32) cdata50, out(reg32) cdata51, out(reg32) cdata52, out(reg32) cdata53, out(reg32) cdata54, out(reg32) cdata55, out(reg32) cdata56, out(reg32) cdata57, out(reg32) cdata58, out(reg32) cdata59, out(reg32) cdata60, out(reg32) cdata61, out(reg32) cdata62, out(reg32) cdata63, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, inout(reg32) data64 => _, inout(reg32) data65 => _, inout(reg32) data66 => _, inout(reg32) data67 => _, inout(reg32) data68 => _, inout(reg32) data69 => _, inout(reg32) data70 => _, inout(reg32) data71 => _, inout(reg32) data72 => _, inout(reg32) data73 => _, inout(reg32) data74 => _, inout(reg32) data75 => _, inout(reg32) data76 => _, inout(reg32) data77 => _, inout(reg32) data78 => _, inout(reg32) data79 => _, inout(reg32) data80 => _, inout(reg32) data81 => _, inout(reg32) data82 => _, inout(reg32) data83 => _, inout(reg32) data84 => _, inout(reg32) data85 => _, inout(reg32) data86 => _, inout(reg32) data87 => _, inout(reg32) data88 => _, inout(reg32) data89 => _, inout(reg32) data90 => _, inout(reg32) data91 => _, inout(reg32) data92 => _, inout(reg32) data93 => _, inout(reg32) data94 => _, inout(reg32) data95 => _, inout(reg32) data96 => _, inout(reg32) data97 => _, inout(reg32) data98 => _, inout(reg32) data99 => _, inout(reg32) data100 => _, inout(reg32) data101 => _, inout(reg32) data102 => _, inout(reg32) data103 => _, inout(reg32) data104 => _, inout(reg32) data105 => _, inout(reg32) data106 => _, inout(reg32) data107 => _, inout(reg32) data108 => _, inout(reg32) data109 => _, inout(reg32) data110 => _, inout(reg32) data111 => _, inout(reg32) data112 => _, inout(reg32) data113 => _, inout(reg32) data114 => _, inout(reg32) data115 => _, inout(reg32) data116 => _, inout(reg32) data117 => _, inout(reg32) data118 => _, inout(reg32) data119 => _, inout(reg32) data120 => _, inout(reg32) data121 => _, inout(reg32) data122 => _, inout(reg32) data123 => _, inout(reg32) data124 => _, inout(reg32) data125 => _, inout(reg32) data126 => _, inout(reg32) data127 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63]) }
-    10 => { let [mdata0,mdata1]: [u32; 2]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7]: [u32; 8]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] = data; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}}}, {{{10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}}}, {26};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7]) }
-    11 => { let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7]: [u32; 8]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15]: [u32; 16]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] = data; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}}}, {{{24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}}}, {56};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15]) }
-    12 => { let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15]: [u32; 16]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31]: [u32; 32]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] = data; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}}}, {{{48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}}}, {112};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) mdata8, out(reg32) mdata9, out(reg32) mdata10, out(reg32) mdata11, out(reg32) mdata12, out(reg32) mdata13, out(reg32) mdata14, out(reg32) mdata15, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31]) }
-    13 => { let [mdata0,mdata1]: [u32; 2]; let [cdata0,cdata1,cdata2,cdata3]: [u32; 4]; let [data0,data1,data2,data3,data4,data5,data6,data7] = data; asm!("$spelling {{{0}, {1}}}, {{{2}, {3}, {4}, {5}}}, {{{6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}}}, {14};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1], [cdata0,cdata1,cdata2,cdata3]) }
-    14 => { let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15,mdata16,mdata17,mdata18,mdata19,mdata20,mdata21,mdata22,mdata23,mdata24,mdata25,mdata26,mdata27,mdata28,mdata29,mdata30,mdata31]: [u32; 32]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63]: [u32; 64]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] = data; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}}}, {{{96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}, {128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}, {208}, {209}, {210}, {211}, {212}, {213}, {214}, {215}, {216}, {217}, {218}, {219}, {220}, {221}, {222}, {223}}}, {224};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) mdata8, out(reg32) mdata9, out(reg32) mdata10, out(reg32) mdata11, out(reg32) mdata12, out(reg32) mdata13, out(reg32) mdata14, out(reg32) mdata15, out(reg32) mdata16, out(reg32) mdata17, out(reg32) mdata18, out(reg32) mdata19, out(reg32) mdata20, out(reg32) mdata21, out(reg32) mdata22, out(reg32) mdata23, out(reg32) mdata24, out(reg32) mdata25, out(reg32) mdata26, out(reg32) mdata27, out(reg32) mdata28, out(reg32) mdata29, out(reg32) mdata30, out(reg32) mdata31, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, out(reg32) cdata32, out(reg32) cdata33, out(reg32) cdata34, out(reg32) cdata35, out(reg32) cdata36, out(reg32) cdata37, out(reg32) cdata38, out(reg32) cdata39, out(reg32) cdata40, out(reg32) cdata41, out(reg32) cdata42, out(reg32) cdata43, out(reg32) cdata44, out(reg32) cdata45, out(reg32) cdata46, out(reg32) cdata47, out(reg32) cdata48, out(reg32) cdata49, out(reg32) cdata50, out(reg32) cdata51, out(reg32) cdata52, out(reg32) cdata53, out(reg32) cdata54, out(reg32) cdata55, out(reg32) cdata56, out(reg32) cdata57, out(reg32) cdata58, out(reg32) cdata59, out(reg32) cdata60, out(reg32) cdata61, out(reg32) cdata62, out(reg32) cdata63, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, inout(reg32) data64 => _, inout(reg32) data65 => _, inout(reg32) data66 => _, inout(reg32) data67 => _, inout(reg32) data68 => _, inout(reg32) data69 => _, inout(reg32) data70 => _, inout(reg32) data71 => _, inout(reg32) data72 => _, inout(reg32) data73 => _, inout(reg32) data74 => _, inout(reg32) data75 => _, inout(reg32) data76 => _, inout(reg32) data77 => _, inout(reg32) data78 => _, inout(reg32) data79 => _, inout(reg32) data80 => _, inout(reg32) data81 => _, inout(reg32) data82 => _, inout(reg32) data83 => _, inout(reg32) data84 => _, inout(reg32) data85 => _, inout(reg32) data86 => _, inout(reg32) data87 => _, inout(reg32) data88 => _, inout(reg32) data89 => _, inout(reg32) data90 => _, inout(reg32) data91 => _, inout(reg32) data92 => _, inout(reg32) data93 => _, inout(reg32) data94 => _, inout(reg32) data95 => _, inout(reg32) data96 => _, inout(reg32) data97 => _, inout(reg32) data98 => _, inout(reg32) data99 => _, inout(reg32) data100 => _, inout(reg32) data101 => _, inout(reg32) data102 => _, inout(reg32) data103 => _, inout(reg32) data104 => _, inout(reg32) data105 => _, inout(reg32) data106 => _, inout(reg32) data107 => _, inout(reg32) data108 => _, inout(reg32) data109 => _, inout(reg32) data110 => _, inout(reg32) data111 => _, inout(reg32) data112 => _, inout(reg32) data113 => _, inout(reg32) data114 => _, inout(reg32) data115 => _, inout(reg32) data116 => _, inout(reg32) data117 => _, inout(reg32) data118 => _, inout(reg32) data119 => _, inout(reg32) data120 => _, inout(reg32) data121 => _, inout(reg32) data122 => _, inout(reg32) data123 => _, inout(reg32) data124 => _, inout(reg32) data125 => _, inout(reg32) data126 => _, inout(reg32) data127 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15,mdata16,mdata17,mdata18,mdata19,mdata20,mdata21,mdata22,mdata23,mdata24,mdata25,mdata26,mdata27,mdata28,mdata29,mdata30,mdata31], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63]) }
-    15 => { let [mdata0,mdata1,mdata2,mdata3]: [u32; 4]; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7]: [u32; 8]; let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] = data; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}}}, {{{12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}}}, {28};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, in(reg32) spdesc, options(pure, nomem, nostack)); ([mdata0,mdata1,mdata2,mdata3], [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7]) }
+/// `spcompress.b16.b2.sp::2:4.x1 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b2.sp::2:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b2_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 1], [u32; 1]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let cdata0: u32;
+        let [data0, data1] = data;
+        asm!("spcompress.b16.b2.sp::2:4.x1 {{{0}}}, {{{1}}}, {{{2}, {3}}}, {4};", out(reg32) mdata0, out(reg32) cdata0, inout(reg32) data0 => _, inout(reg32) data1 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0])
+    })
+}
+
+/// `spcompress.b16.b2.sp::2:4.x16 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b2.sp::2:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b2_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32; 2], [u32; 16]) {
+    device!(unsafe {
+        let [mdata0, mdata1]: [u32; 2];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15]: [u32; 16];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31] = data;
+        asm!("spcompress.b16.b2.sp::2:4.x16 {{{0}, {1}}}, {{{2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}}}, {{{18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}}}, {50};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15])
+    })
+}
+
+/// `spcompress.b16.b2.sp::2:4.x2 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b2.sp::2:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b2_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 1], [u32; 2]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let [cdata0, cdata1]: [u32; 2];
+        let [data0, data1, data2, data3] = data;
+        asm!("spcompress.b16.b2.sp::2:4.x2 {{{0}}}, {{{1}, {2}}}, {{{3}, {4}, {5}, {6}}}, {7};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0, cdata1])
+    })
+}
+
+/// `spcompress.b16.b2.sp::2:4.x32 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b2.sp::2:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b2_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32; 4], [u32; 32]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3]: [u32; 4];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31]: [u32; 32];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63] = data;
+        asm!("spcompress.b16.b2.sp::2:4.x32 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}}}, {100};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31])
+    })
+}
+
+/// `spcompress.b16.b2.sp::2:4.x4 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b2.sp::2:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b2_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 1], [u32; 4]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let [cdata0, cdata1, cdata2, cdata3]: [u32; 4];
+        let [data0, data1, data2, data3, data4, data5, data6, data7] = data;
+        asm!("spcompress.b16.b2.sp::2:4.x4 {{{0}}}, {{{1}, {2}, {3}, {4}}}, {{{5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}}}, {13};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0, cdata1, cdata2, cdata3])
+    })
+}
+
+/// `spcompress.b16.b2.sp::2:4.x64 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b2.sp::2:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b2_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u32; 8], [u32; 64]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7]: [u32; 8];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63]: [u32; 64];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127] = data;
+        asm!("spcompress.b16.b2.sp::2:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}, {128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}}}, {200};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, out(reg32) cdata32, out(reg32) cdata33, out(reg32) cdata34, out(reg32) cdata35, out(reg32) cdata36, out(reg32) cdata37, out(reg32) cdata38, out(reg32) cdata39, out(reg32) cdata40, out(reg32) cdata41, out(reg32) cdata42, out(reg32) cdata43, out(reg32) cdata44, out(reg32) cdata45, out(reg32) cdata46, out(reg32) cdata47, out(reg32) cdata48, out(reg32) cdata49, out(reg32) cdata50, out(reg32) cdata51, out(reg32) cdata52, out(reg32) cdata53, out(reg32) cdata54, out(reg32) cdata55, out(reg32) cdata56, out(reg32) cdata57, out(reg32) cdata58, out(reg32) cdata59, out(reg32) cdata60, out(reg32) cdata61, out(reg32) cdata62, out(reg32) cdata63, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, inout(reg32) data64 => _, inout(reg32) data65 => _, inout(reg32) data66 => _, inout(reg32) data67 => _, inout(reg32) data68 => _, inout(reg32) data69 => _, inout(reg32) data70 => _, inout(reg32) data71 => _, inout(reg32) data72 => _, inout(reg32) data73 => _, inout(reg32) data74 => _, inout(reg32) data75 => _, inout(reg32) data76 => _, inout(reg32) data77 => _, inout(reg32) data78 => _, inout(reg32) data79 => _, inout(reg32) data80 => _, inout(reg32) data81 => _, inout(reg32) data82 => _, inout(reg32) data83 => _, inout(reg32) data84 => _, inout(reg32) data85 => _, inout(reg32) data86 => _, inout(reg32) data87 => _, inout(reg32) data88 => _, inout(reg32) data89 => _, inout(reg32) data90 => _, inout(reg32) data91 => _, inout(reg32) data92 => _, inout(reg32) data93 => _, inout(reg32) data94 => _, inout(reg32) data95 => _, inout(reg32) data96 => _, inout(reg32) data97 => _, inout(reg32) data98 => _, inout(reg32) data99 => _, inout(reg32) data100 => _, inout(reg32) data101 => _, inout(reg32) data102 => _, inout(reg32) data103 => _, inout(reg32) data104 => _, inout(reg32) data105 => _, inout(reg32) data106 => _, inout(reg32) data107 => _, inout(reg32) data108 => _, inout(reg32) data109 => _, inout(reg32) data110 => _, inout(reg32) data111 => _, inout(reg32) data112 => _, inout(reg32) data113 => _, inout(reg32) data114 => _, inout(reg32) data115 => _, inout(reg32) data116 => _, inout(reg32) data117 => _, inout(reg32) data118 => _, inout(reg32) data119 => _, inout(reg32) data120 => _, inout(reg32) data121 => _, inout(reg32) data122 => _, inout(reg32) data123 => _, inout(reg32) data124 => _, inout(reg32) data125 => _, inout(reg32) data126 => _, inout(reg32) data127 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63])
+    })
+}
+
+/// `spcompress.b16.b2.sp::2:4.x8 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b2.sp::2:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b2_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32; 1], [u32; 8]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7]: [u32; 8];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15] = data;
+        asm!("spcompress.b16.b2.sp::2:4.x8 {{{0}}}, {{{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}}}, {{{9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}}}, {25};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7])
+    })
+}
+
+/// `spcompress.b16.b4.sp::2:4.x1 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b4.sp::2:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b4_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 1], [u32; 1]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let cdata0: u32;
+        let [data0, data1] = data;
+        asm!("spcompress.b16.b4.sp::2:4.x1 {{{0}}}, {{{1}}}, {{{2}, {3}}}, {4};", out(reg32) mdata0, out(reg32) cdata0, inout(reg32) data0 => _, inout(reg32) data1 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0])
+    })
+}
+
+/// `spcompress.b16.b4.sp::2:4.x16 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b4.sp::2:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b4_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32; 4], [u32; 16]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3]: [u32; 4];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15]: [u32; 16];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31] = data;
+        asm!("spcompress.b16.b4.sp::2:4.x16 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}}}, {{{20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}}}, {52};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15])
+    })
+}
+
+/// `spcompress.b16.b4.sp::2:4.x2 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b4.sp::2:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b4_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 1], [u32; 2]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let [cdata0, cdata1]: [u32; 2];
+        let [data0, data1, data2, data3] = data;
+        asm!("spcompress.b16.b4.sp::2:4.x2 {{{0}}}, {{{1}, {2}}}, {{{3}, {4}, {5}, {6}}}, {7};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0, cdata1])
+    })
+}
+
+/// `spcompress.b16.b4.sp::2:4.x32 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b4.sp::2:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b4_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32; 8], [u32; 32]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7]: [u32; 8];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31]: [u32; 32];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63] = data;
+        asm!("spcompress.b16.b4.sp::2:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}}}, {{{40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}}}, {104};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31])
+    })
+}
+
+/// `spcompress.b16.b4.sp::2:4.x4 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b4.sp::2:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b4_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 1], [u32; 4]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let [cdata0, cdata1, cdata2, cdata3]: [u32; 4];
+        let [data0, data1, data2, data3, data4, data5, data6, data7] = data;
+        asm!("spcompress.b16.b4.sp::2:4.x4 {{{0}}}, {{{1}, {2}, {3}, {4}}}, {{{5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}}}, {13};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0, cdata1, cdata2, cdata3])
+    })
+}
+
+/// `spcompress.b16.b4.sp::2:4.x64 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b4.sp::2:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b4_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u32; 16], [u32; 64]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15]: [u32; 16];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63]: [u32; 64];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127] = data;
+        asm!("spcompress.b16.b4.sp::2:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}}}, {{{80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}, {128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}}}, {208};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) mdata8, out(reg32) mdata9, out(reg32) mdata10, out(reg32) mdata11, out(reg32) mdata12, out(reg32) mdata13, out(reg32) mdata14, out(reg32) mdata15, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, out(reg32) cdata32, out(reg32) cdata33, out(reg32) cdata34, out(reg32) cdata35, out(reg32) cdata36, out(reg32) cdata37, out(reg32) cdata38, out(reg32) cdata39, out(reg32) cdata40, out(reg32) cdata41, out(reg32) cdata42, out(reg32) cdata43, out(reg32) cdata44, out(reg32) cdata45, out(reg32) cdata46, out(reg32) cdata47, out(reg32) cdata48, out(reg32) cdata49, out(reg32) cdata50, out(reg32) cdata51, out(reg32) cdata52, out(reg32) cdata53, out(reg32) cdata54, out(reg32) cdata55, out(reg32) cdata56, out(reg32) cdata57, out(reg32) cdata58, out(reg32) cdata59, out(reg32) cdata60, out(reg32) cdata61, out(reg32) cdata62, out(reg32) cdata63, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, inout(reg32) data64 => _, inout(reg32) data65 => _, inout(reg32) data66 => _, inout(reg32) data67 => _, inout(reg32) data68 => _, inout(reg32) data69 => _, inout(reg32) data70 => _, inout(reg32) data71 => _, inout(reg32) data72 => _, inout(reg32) data73 => _, inout(reg32) data74 => _, inout(reg32) data75 => _, inout(reg32) data76 => _, inout(reg32) data77 => _, inout(reg32) data78 => _, inout(reg32) data79 => _, inout(reg32) data80 => _, inout(reg32) data81 => _, inout(reg32) data82 => _, inout(reg32) data83 => _, inout(reg32) data84 => _, inout(reg32) data85 => _, inout(reg32) data86 => _, inout(reg32) data87 => _, inout(reg32) data88 => _, inout(reg32) data89 => _, inout(reg32) data90 => _, inout(reg32) data91 => _, inout(reg32) data92 => _, inout(reg32) data93 => _, inout(reg32) data94 => _, inout(reg32) data95 => _, inout(reg32) data96 => _, inout(reg32) data97 => _, inout(reg32) data98 => _, inout(reg32) data99 => _, inout(reg32) data100 => _, inout(reg32) data101 => _, inout(reg32) data102 => _, inout(reg32) data103 => _, inout(reg32) data104 => _, inout(reg32) data105 => _, inout(reg32) data106 => _, inout(reg32) data107 => _, inout(reg32) data108 => _, inout(reg32) data109 => _, inout(reg32) data110 => _, inout(reg32) data111 => _, inout(reg32) data112 => _, inout(reg32) data113 => _, inout(reg32) data114 => _, inout(reg32) data115 => _, inout(reg32) data116 => _, inout(reg32) data117 => _, inout(reg32) data118 => _, inout(reg32) data119 => _, inout(reg32) data120 => _, inout(reg32) data121 => _, inout(reg32) data122 => _, inout(reg32) data123 => _, inout(reg32) data124 => _, inout(reg32) data125 => _, inout(reg32) data126 => _, inout(reg32) data127 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63])
+    })
+}
+
+/// `spcompress.b16.b4.sp::2:4.x8 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b16.b4.sp::2:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b16_b4_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32; 2], [u32; 8]) {
+    device!(unsafe {
+        let [mdata0, mdata1]: [u32; 2];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7]: [u32; 8];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15] = data;
+        asm!("spcompress.b16.b4.sp::2:4.x8 {{{0}, {1}}}, {{{2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}}}, {{{10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}}}, {26};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7])
+    })
+}
+
+/// `spcompress.b8.b2.sp::2:4.x1 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b2.sp::2:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b2_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 1], [u32; 1]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let cdata0: u32;
+        let [data0, data1] = data;
+        asm!("spcompress.b8.b2.sp::2:4.x1 {{{0}}}, {{{1}}}, {{{2}, {3}}}, {4};", out(reg32) mdata0, out(reg32) cdata0, inout(reg32) data0 => _, inout(reg32) data1 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0])
+    })
+}
+
+/// `spcompress.b8.b2.sp::2:4.x16 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b2.sp::2:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b2_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32; 4], [u32; 16]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3]: [u32; 4];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15]: [u32; 16];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31] = data;
+        asm!("spcompress.b8.b2.sp::2:4.x16 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}}}, {{{20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}}}, {52};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15])
+    })
+}
+
+/// `spcompress.b8.b2.sp::2:4.x2 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b2.sp::2:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b2_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 1], [u32; 2]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let [cdata0, cdata1]: [u32; 2];
+        let [data0, data1, data2, data3] = data;
+        asm!("spcompress.b8.b2.sp::2:4.x2 {{{0}}}, {{{1}, {2}}}, {{{3}, {4}, {5}, {6}}}, {7};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0, cdata1])
+    })
+}
+
+/// `spcompress.b8.b2.sp::2:4.x32 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b2.sp::2:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b2_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32; 8], [u32; 32]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7]: [u32; 8];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31]: [u32; 32];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63] = data;
+        asm!("spcompress.b8.b2.sp::2:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}}}, {{{40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}}}, {104};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31])
+    })
+}
+
+/// `spcompress.b8.b2.sp::2:4.x4 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b2.sp::2:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b2_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 1], [u32; 4]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let [cdata0, cdata1, cdata2, cdata3]: [u32; 4];
+        let [data0, data1, data2, data3, data4, data5, data6, data7] = data;
+        asm!("spcompress.b8.b2.sp::2:4.x4 {{{0}}}, {{{1}, {2}, {3}, {4}}}, {{{5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}}}, {13};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0, cdata1, cdata2, cdata3])
+    })
+}
+
+/// `spcompress.b8.b2.sp::2:4.x64 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b2.sp::2:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b2_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u32; 16], [u32; 64]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15]: [u32; 16];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63]: [u32; 64];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127] = data;
+        asm!("spcompress.b8.b2.sp::2:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}}}, {{{80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}, {128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}}}, {208};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) mdata8, out(reg32) mdata9, out(reg32) mdata10, out(reg32) mdata11, out(reg32) mdata12, out(reg32) mdata13, out(reg32) mdata14, out(reg32) mdata15, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, out(reg32) cdata32, out(reg32) cdata33, out(reg32) cdata34, out(reg32) cdata35, out(reg32) cdata36, out(reg32) cdata37, out(reg32) cdata38, out(reg32) cdata39, out(reg32) cdata40, out(reg32) cdata41, out(reg32) cdata42, out(reg32) cdata43, out(reg32) cdata44, out(reg32) cdata45, out(reg32) cdata46, out(reg32) cdata47, out(reg32) cdata48, out(reg32) cdata49, out(reg32) cdata50, out(reg32) cdata51, out(reg32) cdata52, out(reg32) cdata53, out(reg32) cdata54, out(reg32) cdata55, out(reg32) cdata56, out(reg32) cdata57, out(reg32) cdata58, out(reg32) cdata59, out(reg32) cdata60, out(reg32) cdata61, out(reg32) cdata62, out(reg32) cdata63, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, inout(reg32) data64 => _, inout(reg32) data65 => _, inout(reg32) data66 => _, inout(reg32) data67 => _, inout(reg32) data68 => _, inout(reg32) data69 => _, inout(reg32) data70 => _, inout(reg32) data71 => _, inout(reg32) data72 => _, inout(reg32) data73 => _, inout(reg32) data74 => _, inout(reg32) data75 => _, inout(reg32) data76 => _, inout(reg32) data77 => _, inout(reg32) data78 => _, inout(reg32) data79 => _, inout(reg32) data80 => _, inout(reg32) data81 => _, inout(reg32) data82 => _, inout(reg32) data83 => _, inout(reg32) data84 => _, inout(reg32) data85 => _, inout(reg32) data86 => _, inout(reg32) data87 => _, inout(reg32) data88 => _, inout(reg32) data89 => _, inout(reg32) data90 => _, inout(reg32) data91 => _, inout(reg32) data92 => _, inout(reg32) data93 => _, inout(reg32) data94 => _, inout(reg32) data95 => _, inout(reg32) data96 => _, inout(reg32) data97 => _, inout(reg32) data98 => _, inout(reg32) data99 => _, inout(reg32) data100 => _, inout(reg32) data101 => _, inout(reg32) data102 => _, inout(reg32) data103 => _, inout(reg32) data104 => _, inout(reg32) data105 => _, inout(reg32) data106 => _, inout(reg32) data107 => _, inout(reg32) data108 => _, inout(reg32) data109 => _, inout(reg32) data110 => _, inout(reg32) data111 => _, inout(reg32) data112 => _, inout(reg32) data113 => _, inout(reg32) data114 => _, inout(reg32) data115 => _, inout(reg32) data116 => _, inout(reg32) data117 => _, inout(reg32) data118 => _, inout(reg32) data119 => _, inout(reg32) data120 => _, inout(reg32) data121 => _, inout(reg32) data122 => _, inout(reg32) data123 => _, inout(reg32) data124 => _, inout(reg32) data125 => _, inout(reg32) data126 => _, inout(reg32) data127 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63])
+    })
+}
+
+/// `spcompress.b8.b2.sp::2:4.x8 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b2.sp::2:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b2_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32; 2], [u32; 8]) {
+    device!(unsafe {
+        let [mdata0, mdata1]: [u32; 2];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7]: [u32; 8];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15] = data;
+        asm!("spcompress.b8.b2.sp::2:4.x8 {{{0}, {1}}}, {{{2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}}}, {{{10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}}}, {26};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7])
+    })
+}
+
+/// `spcompress.b8.b4.sp::2:4.x1 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b4.sp::2:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b4_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 1], [u32; 1]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let cdata0: u32;
+        let [data0, data1] = data;
+        asm!("spcompress.b8.b4.sp::2:4.x1 {{{0}}}, {{{1}}}, {{{2}, {3}}}, {4};", out(reg32) mdata0, out(reg32) cdata0, inout(reg32) data0 => _, inout(reg32) data1 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0])
+    })
+}
+
+/// `spcompress.b8.b4.sp::2:4.x16 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b4.sp::2:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b4_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32; 8], [u32; 16]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7]: [u32; 8];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15]: [u32; 16];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31] = data;
+        asm!("spcompress.b8.b4.sp::2:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}}}, {{{24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}}}, {56};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15])
+    })
+}
+
+/// `spcompress.b8.b4.sp::2:4.x2 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b4.sp::2:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b4_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 1], [u32; 2]) {
+    device!(unsafe {
+        let mdata0: u32;
+        let [cdata0, cdata1]: [u32; 2];
+        let [data0, data1, data2, data3] = data;
+        asm!("spcompress.b8.b4.sp::2:4.x2 {{{0}}}, {{{1}, {2}}}, {{{3}, {4}, {5}, {6}}}, {7};", out(reg32) mdata0, out(reg32) cdata0, out(reg32) cdata1, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0], [cdata0, cdata1])
+    })
+}
+
+/// `spcompress.b8.b4.sp::2:4.x32 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b4.sp::2:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b4_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32; 16], [u32; 32]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15]: [u32; 16];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31]: [u32; 32];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63] = data;
+        asm!("spcompress.b8.b4.sp::2:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}}}, {{{48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}}}, {112};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) mdata8, out(reg32) mdata9, out(reg32) mdata10, out(reg32) mdata11, out(reg32) mdata12, out(reg32) mdata13, out(reg32) mdata14, out(reg32) mdata15, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31])
+    })
+}
+
+/// `spcompress.b8.b4.sp::2:4.x4 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b4.sp::2:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b4_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 2], [u32; 4]) {
+    device!(unsafe {
+        let [mdata0, mdata1]: [u32; 2];
+        let [cdata0, cdata1, cdata2, cdata3]: [u32; 4];
+        let [data0, data1, data2, data3, data4, data5, data6, data7] = data;
+        asm!("spcompress.b8.b4.sp::2:4.x4 {{{0}, {1}}}, {{{2}, {3}, {4}, {5}}}, {{{6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}}}, {14};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1], [cdata0, cdata1, cdata2, cdata3])
+    })
+}
+
+/// `spcompress.b8.b4.sp::2:4.x64 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b4.sp::2:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b4_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u32; 32], [u32; 64]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15, mdata16, mdata17, mdata18, mdata19, mdata20, mdata21, mdata22, mdata23, mdata24, mdata25, mdata26, mdata27, mdata28, mdata29, mdata30, mdata31]: [u32; 32];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63]: [u32; 64];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127] = data;
+        asm!("spcompress.b8.b4.sp::2:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}}}, {{{96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}, {128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}, {208}, {209}, {210}, {211}, {212}, {213}, {214}, {215}, {216}, {217}, {218}, {219}, {220}, {221}, {222}, {223}}}, {224};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) mdata4, out(reg32) mdata5, out(reg32) mdata6, out(reg32) mdata7, out(reg32) mdata8, out(reg32) mdata9, out(reg32) mdata10, out(reg32) mdata11, out(reg32) mdata12, out(reg32) mdata13, out(reg32) mdata14, out(reg32) mdata15, out(reg32) mdata16, out(reg32) mdata17, out(reg32) mdata18, out(reg32) mdata19, out(reg32) mdata20, out(reg32) mdata21, out(reg32) mdata22, out(reg32) mdata23, out(reg32) mdata24, out(reg32) mdata25, out(reg32) mdata26, out(reg32) mdata27, out(reg32) mdata28, out(reg32) mdata29, out(reg32) mdata30, out(reg32) mdata31, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, out(reg32) cdata8, out(reg32) cdata9, out(reg32) cdata10, out(reg32) cdata11, out(reg32) cdata12, out(reg32) cdata13, out(reg32) cdata14, out(reg32) cdata15, out(reg32) cdata16, out(reg32) cdata17, out(reg32) cdata18, out(reg32) cdata19, out(reg32) cdata20, out(reg32) cdata21, out(reg32) cdata22, out(reg32) cdata23, out(reg32) cdata24, out(reg32) cdata25, out(reg32) cdata26, out(reg32) cdata27, out(reg32) cdata28, out(reg32) cdata29, out(reg32) cdata30, out(reg32) cdata31, out(reg32) cdata32, out(reg32) cdata33, out(reg32) cdata34, out(reg32) cdata35, out(reg32) cdata36, out(reg32) cdata37, out(reg32) cdata38, out(reg32) cdata39, out(reg32) cdata40, out(reg32) cdata41, out(reg32) cdata42, out(reg32) cdata43, out(reg32) cdata44, out(reg32) cdata45, out(reg32) cdata46, out(reg32) cdata47, out(reg32) cdata48, out(reg32) cdata49, out(reg32) cdata50, out(reg32) cdata51, out(reg32) cdata52, out(reg32) cdata53, out(reg32) cdata54, out(reg32) cdata55, out(reg32) cdata56, out(reg32) cdata57, out(reg32) cdata58, out(reg32) cdata59, out(reg32) cdata60, out(reg32) cdata61, out(reg32) cdata62, out(reg32) cdata63, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, inout(reg32) data16 => _, inout(reg32) data17 => _, inout(reg32) data18 => _, inout(reg32) data19 => _, inout(reg32) data20 => _, inout(reg32) data21 => _, inout(reg32) data22 => _, inout(reg32) data23 => _, inout(reg32) data24 => _, inout(reg32) data25 => _, inout(reg32) data26 => _, inout(reg32) data27 => _, inout(reg32) data28 => _, inout(reg32) data29 => _, inout(reg32) data30 => _, inout(reg32) data31 => _, inout(reg32) data32 => _, inout(reg32) data33 => _, inout(reg32) data34 => _, inout(reg32) data35 => _, inout(reg32) data36 => _, inout(reg32) data37 => _, inout(reg32) data38 => _, inout(reg32) data39 => _, inout(reg32) data40 => _, inout(reg32) data41 => _, inout(reg32) data42 => _, inout(reg32) data43 => _, inout(reg32) data44 => _, inout(reg32) data45 => _, inout(reg32) data46 => _, inout(reg32) data47 => _, inout(reg32) data48 => _, inout(reg32) data49 => _, inout(reg32) data50 => _, inout(reg32) data51 => _, inout(reg32) data52 => _, inout(reg32) data53 => _, inout(reg32) data54 => _, inout(reg32) data55 => _, inout(reg32) data56 => _, inout(reg32) data57 => _, inout(reg32) data58 => _, inout(reg32) data59 => _, inout(reg32) data60 => _, inout(reg32) data61 => _, inout(reg32) data62 => _, inout(reg32) data63 => _, inout(reg32) data64 => _, inout(reg32) data65 => _, inout(reg32) data66 => _, inout(reg32) data67 => _, inout(reg32) data68 => _, inout(reg32) data69 => _, inout(reg32) data70 => _, inout(reg32) data71 => _, inout(reg32) data72 => _, inout(reg32) data73 => _, inout(reg32) data74 => _, inout(reg32) data75 => _, inout(reg32) data76 => _, inout(reg32) data77 => _, inout(reg32) data78 => _, inout(reg32) data79 => _, inout(reg32) data80 => _, inout(reg32) data81 => _, inout(reg32) data82 => _, inout(reg32) data83 => _, inout(reg32) data84 => _, inout(reg32) data85 => _, inout(reg32) data86 => _, inout(reg32) data87 => _, inout(reg32) data88 => _, inout(reg32) data89 => _, inout(reg32) data90 => _, inout(reg32) data91 => _, inout(reg32) data92 => _, inout(reg32) data93 => _, inout(reg32) data94 => _, inout(reg32) data95 => _, inout(reg32) data96 => _, inout(reg32) data97 => _, inout(reg32) data98 => _, inout(reg32) data99 => _, inout(reg32) data100 => _, inout(reg32) data101 => _, inout(reg32) data102 => _, inout(reg32) data103 => _, inout(reg32) data104 => _, inout(reg32) data105 => _, inout(reg32) data106 => _, inout(reg32) data107 => _, inout(reg32) data108 => _, inout(reg32) data109 => _, inout(reg32) data110 => _, inout(reg32) data111 => _, inout(reg32) data112 => _, inout(reg32) data113 => _, inout(reg32) data114 => _, inout(reg32) data115 => _, inout(reg32) data116 => _, inout(reg32) data117 => _, inout(reg32) data118 => _, inout(reg32) data119 => _, inout(reg32) data120 => _, inout(reg32) data121 => _, inout(reg32) data122 => _, inout(reg32) data123 => _, inout(reg32) data124 => _, inout(reg32) data125 => _, inout(reg32) data126 => _, inout(reg32) data127 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15, mdata16, mdata17, mdata18, mdata19, mdata20, mdata21, mdata22, mdata23, mdata24, mdata25, mdata26, mdata27, mdata28, mdata29, mdata30, mdata31], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63])
+    })
+}
+
+/// `spcompress.b8.b4.sp::2:4.x8 mdata, cdata, data, spdesc;`
+///
+/// Keeps two of every four elements, giving them and their indices.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `spdesc` must name an element type of this size, and have zeros above its five low bits.
+#[doc(alias = "spcompress.b8.b4.sp::2:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spcompress_b8_b4_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32; 4], [u32; 8]) {
+    device!(unsafe {
+        let [mdata0, mdata1, mdata2, mdata3]: [u32; 4];
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7]: [u32; 8];
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15] = data;
+        asm!("spcompress.b8.b4.sp::2:4.x8 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}}}, {{{12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}}}, {28};", out(reg32) mdata0, out(reg32) mdata1, out(reg32) mdata2, out(reg32) mdata3, out(reg32) cdata0, out(reg32) cdata1, out(reg32) cdata2, out(reg32) cdata3, out(reg32) cdata4, out(reg32) cdata5, out(reg32) cdata6, out(reg32) cdata7, inout(reg32) data0 => _, inout(reg32) data1 => _, inout(reg32) data2 => _, inout(reg32) data3 => _, inout(reg32) data4 => _, inout(reg32) data5 => _, inout(reg32) data6 => _, inout(reg32) data7 => _, inout(reg32) data8 => _, inout(reg32) data9 => _, inout(reg32) data10 => _, inout(reg32) data11 => _, inout(reg32) data12 => _, inout(reg32) data13 => _, inout(reg32) data14 => _, inout(reg32) data15 => _, in(reg32) spdesc, options(pure, nomem, nostack));
+        ([mdata0, mdata1, mdata2, mdata3], [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7])
+    })
 }

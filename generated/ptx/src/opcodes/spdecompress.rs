@@ -3,487 +3,3583 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs2544AED8A3;
-    about = "Spreads kept elements back to the places that their indices give.\n\n- Floors: sm_107a from PTX 9.4\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.31](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-spdecompress)\n\n# Safety\n\n- The indices of each group in `mdata` must lie within the group.";
-
-    /// `spdecompress.b16.b2.sp::1:2.x1 data, mdata, cdata;`
-    #[body = 0, spelling = "spdecompress.b16.b2.sp::1:2.x1"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_2_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1];
-    /// `spdecompress.b16.b2.sp::1:2.x16 data, mdata, cdata;`
-    #[body = 1, spelling = "spdecompress.b16.b2.sp::1:2.x16"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_2_x16(mdata: [u32; 1], cdata: [u32; 8]) -> [u32; 16];
-    /// `spdecompress.b16.b2.sp::1:2.x2 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b16.b2.sp::1:2.x2"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b16.b2.sp::1:2.x32 data, mdata, cdata;`
-    #[body = 3, spelling = "spdecompress.b16.b2.sp::1:2.x32"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_2_x32(mdata: [u32; 2], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b16.b2.sp::1:2.x4 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b16.b2.sp::1:2.x4"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b16.b2.sp::1:2.x64 data, mdata, cdata;`
-    #[body = 5, spelling = "spdecompress.b16.b2.sp::1:2.x64"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_2_x64(mdata: [u32; 4], cdata: [u32; 32]) -> [u32; 64];
-    /// `spdecompress.b16.b2.sp::1:2.x8 data, mdata, cdata;`
-    #[body = 6, spelling = "spdecompress.b16.b2.sp::1:2.x8"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b16.b2.sp::1:4.x1 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b16.b2.sp::1:4.x1"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b16.b2.sp::1:4.x16 data, mdata, cdata;`
-    #[body = 7, spelling = "spdecompress.b16.b2.sp::1:4.x16"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_4_x16(mdata: [u32; 1], cdata: [u32; 8]) -> [u32; 32];
-    /// `spdecompress.b16.b2.sp::1:4.x2 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b16.b2.sp::1:4.x2"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b16.b2.sp::1:4.x32 data, mdata, cdata;`
-    #[body = 9, spelling = "spdecompress.b16.b2.sp::1:4.x32"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_4_x32(mdata: [u32; 2], cdata: [u32; 16]) -> [u32; 64];
-    /// `spdecompress.b16.b2.sp::1:4.x4 data, mdata, cdata;`
-    #[body = 10, spelling = "spdecompress.b16.b2.sp::1:4.x4"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8];
-    /// `spdecompress.b16.b2.sp::1:4.x64 data, mdata, cdata;`
-    #[body = 11, spelling = "spdecompress.b16.b2.sp::1:4.x64"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_4_x64(mdata: [u32; 4], cdata: [u32; 32]) -> [u32; 128];
-    /// `spdecompress.b16.b2.sp::1:4.x8 data, mdata, cdata;`
-    #[body = 12, spelling = "spdecompress.b16.b2.sp::1:4.x8"]
-    pub unsafe fn spdecompress_b16_b2_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 16];
-    /// `spdecompress.b16.b2.sp::2:4.x1 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b16.b2.sp::2:4.x1"]
-    pub unsafe fn spdecompress_b16_b2_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b16.b2.sp::2:4.x16 data, mdata, cdata;`
-    #[body = 3, spelling = "spdecompress.b16.b2.sp::2:4.x16"]
-    pub unsafe fn spdecompress_b16_b2_sp_2_4_x16(mdata: [u32; 2], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b16.b2.sp::2:4.x2 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b16.b2.sp::2:4.x2"]
-    pub unsafe fn spdecompress_b16_b2_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b16.b2.sp::2:4.x32 data, mdata, cdata;`
-    #[body = 5, spelling = "spdecompress.b16.b2.sp::2:4.x32"]
-    pub unsafe fn spdecompress_b16_b2_sp_2_4_x32(mdata: [u32; 4], cdata: [u32; 32]) -> [u32; 64];
-    /// `spdecompress.b16.b2.sp::2:4.x4 data, mdata, cdata;`
-    #[body = 6, spelling = "spdecompress.b16.b2.sp::2:4.x4"]
-    pub unsafe fn spdecompress_b16_b2_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b16.b2.sp::2:4.x64 data, mdata, cdata;`
-    #[body = 13, spelling = "spdecompress.b16.b2.sp::2:4.x64"]
-    pub unsafe fn spdecompress_b16_b2_sp_2_4_x64(mdata: [u32; 8], cdata: [u32; 64]) -> [u32; 128];
-    /// `spdecompress.b16.b2.sp::2:4.x8 data, mdata, cdata;`
-    #[body = 1, spelling = "spdecompress.b16.b2.sp::2:4.x8"]
-    pub unsafe fn spdecompress_b16_b2_sp_2_4_x8(mdata: [u32; 1], cdata: [u32; 8]) -> [u32; 16];
-    /// `spdecompress.b16.b4.sp::1:16.x1 data, mdata, cdata;`
-    #[body = 14, spelling = "spdecompress.b16.b4.sp::1:16.x1"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8];
-    /// `spdecompress.b16.b4.sp::1:16.x16 data, mdata, cdata;`
-    #[body = 15, spelling = "spdecompress.b16.b4.sp::1:16.x16"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_16_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 128];
-    /// `spdecompress.b16.b4.sp::1:16.x2 data, mdata, cdata;`
-    #[body = 16, spelling = "spdecompress.b16.b4.sp::1:16.x2"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_16_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 16];
-    /// `spdecompress.b16.b4.sp::1:16.x4 data, mdata, cdata;`
-    #[body = 17, spelling = "spdecompress.b16.b4.sp::1:16.x4"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_16_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 32];
-    /// `spdecompress.b16.b4.sp::1:16.x8 data, mdata, cdata;`
-    #[body = 18, spelling = "spdecompress.b16.b4.sp::1:16.x8"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_16_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 64];
-    /// `spdecompress.b16.b4.sp::1:2.x1 data, mdata, cdata;`
-    #[body = 0, spelling = "spdecompress.b16.b4.sp::1:2.x1"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_2_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1];
-    /// `spdecompress.b16.b4.sp::1:2.x16 data, mdata, cdata;`
-    #[body = 19, spelling = "spdecompress.b16.b4.sp::1:2.x16"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_2_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 16];
-    /// `spdecompress.b16.b4.sp::1:2.x2 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b16.b4.sp::1:2.x2"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b16.b4.sp::1:2.x32 data, mdata, cdata;`
-    #[body = 20, spelling = "spdecompress.b16.b4.sp::1:2.x32"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_2_x32(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b16.b4.sp::1:2.x4 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b16.b4.sp::1:2.x4"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b16.b4.sp::1:2.x64 data, mdata, cdata;`
-    #[body = 21, spelling = "spdecompress.b16.b4.sp::1:2.x64"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_2_x64(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 64];
-    /// `spdecompress.b16.b4.sp::1:2.x8 data, mdata, cdata;`
-    #[body = 6, spelling = "spdecompress.b16.b4.sp::1:2.x8"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b16.b4.sp::1:4.x1 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b16.b4.sp::1:4.x1"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b16.b4.sp::1:4.x16 data, mdata, cdata;`
-    #[body = 22, spelling = "spdecompress.b16.b4.sp::1:4.x16"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_4_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 32];
-    /// `spdecompress.b16.b4.sp::1:4.x2 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b16.b4.sp::1:4.x2"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b16.b4.sp::1:4.x32 data, mdata, cdata;`
-    #[body = 23, spelling = "spdecompress.b16.b4.sp::1:4.x32"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_4_x32(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 64];
-    /// `spdecompress.b16.b4.sp::1:4.x4 data, mdata, cdata;`
-    #[body = 10, spelling = "spdecompress.b16.b4.sp::1:4.x4"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8];
-    /// `spdecompress.b16.b4.sp::1:4.x64 data, mdata, cdata;`
-    #[body = 24, spelling = "spdecompress.b16.b4.sp::1:4.x64"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_4_x64(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 128];
-    /// `spdecompress.b16.b4.sp::1:4.x8 data, mdata, cdata;`
-    #[body = 12, spelling = "spdecompress.b16.b4.sp::1:4.x8"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 16];
-    /// `spdecompress.b16.b4.sp::1:8.x1 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b16.b4.sp::1:8.x1"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b16.b4.sp::1:8.x16 data, mdata, cdata;`
-    #[body = 25, spelling = "spdecompress.b16.b4.sp::1:8.x16"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_8_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 64];
-    /// `spdecompress.b16.b4.sp::1:8.x2 data, mdata, cdata;`
-    #[body = 14, spelling = "spdecompress.b16.b4.sp::1:8.x2"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_8_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8];
-    /// `spdecompress.b16.b4.sp::1:8.x32 data, mdata, cdata;`
-    #[body = 26, spelling = "spdecompress.b16.b4.sp::1:8.x32"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_8_x32(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 128];
-    /// `spdecompress.b16.b4.sp::1:8.x4 data, mdata, cdata;`
-    #[body = 27, spelling = "spdecompress.b16.b4.sp::1:8.x4"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_8_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 16];
-    /// `spdecompress.b16.b4.sp::1:8.x8 data, mdata, cdata;`
-    #[body = 28, spelling = "spdecompress.b16.b4.sp::1:8.x8"]
-    pub unsafe fn spdecompress_b16_b4_sp_1_8_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 32];
-    /// `spdecompress.b16.b4.sp::2:16.x1 data, mdata, cdata;`
-    #[body = 14, spelling = "spdecompress.b16.b4.sp::2:16.x1"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8];
-    /// `spdecompress.b16.b4.sp::2:16.x16 data, mdata, cdata;`
-    #[body = 26, spelling = "spdecompress.b16.b4.sp::2:16.x16"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_16_x16(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 128];
-    /// `spdecompress.b16.b4.sp::2:16.x2 data, mdata, cdata;`
-    #[body = 27, spelling = "spdecompress.b16.b4.sp::2:16.x2"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_16_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 16];
-    /// `spdecompress.b16.b4.sp::2:16.x4 data, mdata, cdata;`
-    #[body = 28, spelling = "spdecompress.b16.b4.sp::2:16.x4"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_16_x4(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 32];
-    /// `spdecompress.b16.b4.sp::2:16.x8 data, mdata, cdata;`
-    #[body = 25, spelling = "spdecompress.b16.b4.sp::2:16.x8"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_16_x8(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 64];
-    /// `spdecompress.b16.b4.sp::2:4.x1 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b16.b4.sp::2:4.x1"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b16.b4.sp::2:4.x16 data, mdata, cdata;`
-    #[body = 20, spelling = "spdecompress.b16.b4.sp::2:4.x16"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_4_x16(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b16.b4.sp::2:4.x2 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b16.b4.sp::2:4.x2"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b16.b4.sp::2:4.x32 data, mdata, cdata;`
-    #[body = 21, spelling = "spdecompress.b16.b4.sp::2:4.x32"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_4_x32(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 64];
-    /// `spdecompress.b16.b4.sp::2:4.x4 data, mdata, cdata;`
-    #[body = 6, spelling = "spdecompress.b16.b4.sp::2:4.x4"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b16.b4.sp::2:4.x64 data, mdata, cdata;`
-    #[body = 29, spelling = "spdecompress.b16.b4.sp::2:4.x64"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_4_x64(mdata: [u32; 16], cdata: [u32; 64]) -> [u32; 128];
-    /// `spdecompress.b16.b4.sp::2:4.x8 data, mdata, cdata;`
-    #[body = 19, spelling = "spdecompress.b16.b4.sp::2:4.x8"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_4_x8(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 16];
-    /// `spdecompress.b16.b4.sp::2:8.x1 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b16.b4.sp::2:8.x1"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b16.b4.sp::2:8.x16 data, mdata, cdata;`
-    #[body = 23, spelling = "spdecompress.b16.b4.sp::2:8.x16"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_8_x16(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 64];
-    /// `spdecompress.b16.b4.sp::2:8.x2 data, mdata, cdata;`
-    #[body = 10, spelling = "spdecompress.b16.b4.sp::2:8.x2"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_8_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8];
-    /// `spdecompress.b16.b4.sp::2:8.x32 data, mdata, cdata;`
-    #[body = 24, spelling = "spdecompress.b16.b4.sp::2:8.x32"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_8_x32(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 128];
-    /// `spdecompress.b16.b4.sp::2:8.x4 data, mdata, cdata;`
-    #[body = 12, spelling = "spdecompress.b16.b4.sp::2:8.x4"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_8_x4(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 16];
-    /// `spdecompress.b16.b4.sp::2:8.x8 data, mdata, cdata;`
-    #[body = 22, spelling = "spdecompress.b16.b4.sp::2:8.x8"]
-    pub unsafe fn spdecompress_b16_b4_sp_2_8_x8(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 32];
-    /// `spdecompress.b8.b2.sp::1:2.x16 data, mdata, cdata;`
-    #[body = 6, spelling = "spdecompress.b8.b2.sp::1:2.x16"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_2_x16(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b8.b2.sp::1:2.x2 data, mdata, cdata;`
-    #[body = 0, spelling = "spdecompress.b8.b2.sp::1:2.x2"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1];
-    /// `spdecompress.b8.b2.sp::1:2.x32 data, mdata, cdata;`
-    #[body = 19, spelling = "spdecompress.b8.b2.sp::1:2.x32"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_2_x32(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 16];
-    /// `spdecompress.b8.b2.sp::1:2.x4 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b2.sp::1:2.x4"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b2.sp::1:2.x64 data, mdata, cdata;`
-    #[body = 20, spelling = "spdecompress.b8.b2.sp::1:2.x64"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_2_x64(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b8.b2.sp::1:2.x8 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b8.b2.sp::1:2.x8"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b8.b2.sp::1:4.x1 data, mdata, cdata;`
-    #[body = 0, spelling = "spdecompress.b8.b2.sp::1:4.x1"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1];
-    /// `spdecompress.b8.b2.sp::1:4.x16 data, mdata, cdata;`
-    #[body = 12, spelling = "spdecompress.b8.b2.sp::1:4.x16"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_4_x16(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 16];
-    /// `spdecompress.b8.b2.sp::1:4.x2 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b2.sp::1:4.x2"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b2.sp::1:4.x32 data, mdata, cdata;`
-    #[body = 22, spelling = "spdecompress.b8.b2.sp::1:4.x32"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_4_x32(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 32];
-    /// `spdecompress.b8.b2.sp::1:4.x4 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b8.b2.sp::1:4.x4"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b8.b2.sp::1:4.x64 data, mdata, cdata;`
-    #[body = 23, spelling = "spdecompress.b8.b2.sp::1:4.x64"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_4_x64(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 64];
-    /// `spdecompress.b8.b2.sp::1:4.x8 data, mdata, cdata;`
-    #[body = 10, spelling = "spdecompress.b8.b2.sp::1:4.x8"]
-    pub unsafe fn spdecompress_b8_b2_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8];
-    /// `spdecompress.b8.b2.sp::2:4.x1 data, mdata, cdata;`
-    #[body = 0, spelling = "spdecompress.b8.b2.sp::2:4.x1"]
-    pub unsafe fn spdecompress_b8_b2_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1];
-    /// `spdecompress.b8.b2.sp::2:4.x16 data, mdata, cdata;`
-    #[body = 19, spelling = "spdecompress.b8.b2.sp::2:4.x16"]
-    pub unsafe fn spdecompress_b8_b2_sp_2_4_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 16];
-    /// `spdecompress.b8.b2.sp::2:4.x2 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b2.sp::2:4.x2"]
-    pub unsafe fn spdecompress_b8_b2_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b2.sp::2:4.x32 data, mdata, cdata;`
-    #[body = 20, spelling = "spdecompress.b8.b2.sp::2:4.x32"]
-    pub unsafe fn spdecompress_b8_b2_sp_2_4_x32(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b8.b2.sp::2:4.x4 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b8.b2.sp::2:4.x4"]
-    pub unsafe fn spdecompress_b8_b2_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b8.b2.sp::2:4.x64 data, mdata, cdata;`
-    #[body = 21, spelling = "spdecompress.b8.b2.sp::2:4.x64"]
-    pub unsafe fn spdecompress_b8_b2_sp_2_4_x64(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 64];
-    /// `spdecompress.b8.b2.sp::2:4.x8 data, mdata, cdata;`
-    #[body = 6, spelling = "spdecompress.b8.b2.sp::2:4.x8"]
-    pub unsafe fn spdecompress_b8_b2_sp_2_4_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::1:16.x1 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b8.b4.sp::1:16.x1"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::1:16.x16 data, mdata, cdata;`
-    #[body = 30, spelling = "spdecompress.b8.b4.sp::1:16.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_16_x16(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 64];
-    /// `spdecompress.b8.b4.sp::1:16.x2 data, mdata, cdata;`
-    #[body = 14, spelling = "spdecompress.b8.b4.sp::1:16.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_16_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::1:16.x32 data, mdata, cdata;`
-    #[body = 31, spelling = "spdecompress.b8.b4.sp::1:16.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_16_x32(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 128];
-    /// `spdecompress.b8.b4.sp::1:16.x4 data, mdata, cdata;`
-    #[body = 16, spelling = "spdecompress.b8.b4.sp::1:16.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_16_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 16];
-    /// `spdecompress.b8.b4.sp::1:16.x8 data, mdata, cdata;`
-    #[body = 17, spelling = "spdecompress.b8.b4.sp::1:16.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_16_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::1:2.x16 data, mdata, cdata;`
-    #[body = 32, spelling = "spdecompress.b8.b4.sp::1:2.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_2_x16(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::1:2.x2 data, mdata, cdata;`
-    #[body = 0, spelling = "spdecompress.b8.b4.sp::1:2.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1];
-    /// `spdecompress.b8.b4.sp::1:2.x32 data, mdata, cdata;`
-    #[body = 33, spelling = "spdecompress.b8.b4.sp::1:2.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_2_x32(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 16];
-    /// `spdecompress.b8.b4.sp::1:2.x4 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b4.sp::1:2.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b4.sp::1:2.x64 data, mdata, cdata;`
-    #[body = 34, spelling = "spdecompress.b8.b4.sp::1:2.x64"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_2_x64(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::1:2.x8 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b8.b4.sp::1:2.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::1:4.x1 data, mdata, cdata;`
-    #[body = 0, spelling = "spdecompress.b8.b4.sp::1:4.x1"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1];
-    /// `spdecompress.b8.b4.sp::1:4.x16 data, mdata, cdata;`
-    #[body = 35, spelling = "spdecompress.b8.b4.sp::1:4.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_4_x16(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 16];
-    /// `spdecompress.b8.b4.sp::1:4.x2 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b4.sp::1:4.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b4.sp::1:4.x32 data, mdata, cdata;`
-    #[body = 36, spelling = "spdecompress.b8.b4.sp::1:4.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_4_x32(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::1:4.x4 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b8.b4.sp::1:4.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::1:4.x64 data, mdata, cdata;`
-    #[body = 37, spelling = "spdecompress.b8.b4.sp::1:4.x64"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_4_x64(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 64];
-    /// `spdecompress.b8.b4.sp::1:4.x8 data, mdata, cdata;`
-    #[body = 10, spelling = "spdecompress.b8.b4.sp::1:4.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::1:8.x1 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b4.sp::1:8.x1"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b4.sp::1:8.x16 data, mdata, cdata;`
-    #[body = 38, spelling = "spdecompress.b8.b4.sp::1:8.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_8_x16(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::1:8.x2 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b8.b4.sp::1:8.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_8_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::1:8.x32 data, mdata, cdata;`
-    #[body = 39, spelling = "spdecompress.b8.b4.sp::1:8.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_8_x32(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 64];
-    /// `spdecompress.b8.b4.sp::1:8.x4 data, mdata, cdata;`
-    #[body = 14, spelling = "spdecompress.b8.b4.sp::1:8.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_8_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::1:8.x64 data, mdata, cdata;`
-    #[body = 40, spelling = "spdecompress.b8.b4.sp::1:8.x64"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_8_x64(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 128];
-    /// `spdecompress.b8.b4.sp::1:8.x8 data, mdata, cdata;`
-    #[body = 27, spelling = "spdecompress.b8.b4.sp::1:8.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_1_8_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 16];
-    /// `spdecompress.b8.b4.sp::2:16.x1 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b8.b4.sp::2:16.x1"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::2:16.x16 data, mdata, cdata;`
-    #[body = 39, spelling = "spdecompress.b8.b4.sp::2:16.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_16_x16(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 64];
-    /// `spdecompress.b8.b4.sp::2:16.x2 data, mdata, cdata;`
-    #[body = 14, spelling = "spdecompress.b8.b4.sp::2:16.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_16_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::2:16.x32 data, mdata, cdata;`
-    #[body = 40, spelling = "spdecompress.b8.b4.sp::2:16.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_16_x32(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 128];
-    /// `spdecompress.b8.b4.sp::2:16.x4 data, mdata, cdata;`
-    #[body = 27, spelling = "spdecompress.b8.b4.sp::2:16.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_16_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 16];
-    /// `spdecompress.b8.b4.sp::2:16.x8 data, mdata, cdata;`
-    #[body = 38, spelling = "spdecompress.b8.b4.sp::2:16.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_16_x8(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::2:4.x1 data, mdata, cdata;`
-    #[body = 0, spelling = "spdecompress.b8.b4.sp::2:4.x1"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1];
-    /// `spdecompress.b8.b4.sp::2:4.x16 data, mdata, cdata;`
-    #[body = 33, spelling = "spdecompress.b8.b4.sp::2:4.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_4_x16(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 16];
-    /// `spdecompress.b8.b4.sp::2:4.x2 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b4.sp::2:4.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b4.sp::2:4.x32 data, mdata, cdata;`
-    #[body = 34, spelling = "spdecompress.b8.b4.sp::2:4.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_4_x32(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::2:4.x4 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b8.b4.sp::2:4.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::2:4.x64 data, mdata, cdata;`
-    #[body = 41, spelling = "spdecompress.b8.b4.sp::2:4.x64"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_4_x64(mdata: [u32; 16], cdata: [u32; 32]) -> [u32; 64];
-    /// `spdecompress.b8.b4.sp::2:4.x8 data, mdata, cdata;`
-    #[body = 32, spelling = "spdecompress.b8.b4.sp::2:4.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_4_x8(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::2:8.x1 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b4.sp::2:8.x1"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b4.sp::2:8.x16 data, mdata, cdata;`
-    #[body = 36, spelling = "spdecompress.b8.b4.sp::2:8.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_8_x16(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::2:8.x2 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b8.b4.sp::2:8.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_8_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::2:8.x32 data, mdata, cdata;`
-    #[body = 37, spelling = "spdecompress.b8.b4.sp::2:8.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_8_x32(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 64];
-    /// `spdecompress.b8.b4.sp::2:8.x4 data, mdata, cdata;`
-    #[body = 10, spelling = "spdecompress.b8.b4.sp::2:8.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_8_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::2:8.x64 data, mdata, cdata;`
-    #[body = 42, spelling = "spdecompress.b8.b4.sp::2:8.x64"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_8_x64(mdata: [u32; 16], cdata: [u32; 32]) -> [u32; 128];
-    /// `spdecompress.b8.b4.sp::2:8.x8 data, mdata, cdata;`
-    #[body = 35, spelling = "spdecompress.b8.b4.sp::2:8.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_2_8_x8(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 16];
-    /// `spdecompress.b8.b4.sp::4:16.x1 data, mdata, cdata;`
-    #[body = 8, spelling = "spdecompress.b8.b4.sp::4:16.x1"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::4:16.x16 data, mdata, cdata;`
-    #[body = 37, spelling = "spdecompress.b8.b4.sp::4:16.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_16_x16(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 64];
-    /// `spdecompress.b8.b4.sp::4:16.x2 data, mdata, cdata;`
-    #[body = 10, spelling = "spdecompress.b8.b4.sp::4:16.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_16_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::4:16.x32 data, mdata, cdata;`
-    #[body = 42, spelling = "spdecompress.b8.b4.sp::4:16.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_16_x32(mdata: [u32; 16], cdata: [u32; 32]) -> [u32; 128];
-    /// `spdecompress.b8.b4.sp::4:16.x4 data, mdata, cdata;`
-    #[body = 35, spelling = "spdecompress.b8.b4.sp::4:16.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_16_x4(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 16];
-    /// `spdecompress.b8.b4.sp::4:16.x8 data, mdata, cdata;`
-    #[body = 36, spelling = "spdecompress.b8.b4.sp::4:16.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_16_x8(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::4:8.x1 data, mdata, cdata;`
-    #[body = 2, spelling = "spdecompress.b8.b4.sp::4:8.x1"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2];
-    /// `spdecompress.b8.b4.sp::4:8.x16 data, mdata, cdata;`
-    #[body = 34, spelling = "spdecompress.b8.b4.sp::4:8.x16"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_8_x16(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 32];
-    /// `spdecompress.b8.b4.sp::4:8.x2 data, mdata, cdata;`
-    #[body = 4, spelling = "spdecompress.b8.b4.sp::4:8.x2"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_8_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4];
-    /// `spdecompress.b8.b4.sp::4:8.x32 data, mdata, cdata;`
-    #[body = 41, spelling = "spdecompress.b8.b4.sp::4:8.x32"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_8_x32(mdata: [u32; 16], cdata: [u32; 32]) -> [u32; 64];
-    /// `spdecompress.b8.b4.sp::4:8.x4 data, mdata, cdata;`
-    #[body = 32, spelling = "spdecompress.b8.b4.sp::4:8.x4"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_8_x4(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 8];
-    /// `spdecompress.b8.b4.sp::4:8.x64 data, mdata, cdata;`
-    #[body = 43, spelling = "spdecompress.b8.b4.sp::4:8.x64"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_8_x64(mdata: [u32; 32], cdata: [u32; 64]) -> [u32; 128];
-    /// `spdecompress.b8.b4.sp::4:8.x8 data, mdata, cdata;`
-    #[body = 33, spelling = "spdecompress.b8.b4.sp::4:8.x8"]
-    pub unsafe fn spdecompress_b8_b4_sp_4_8_x8(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 16];
+macro_rules! manual_9_7_10_31 {
+    () => { "- Manual: [section 9.7.10.31](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-spdecompress)" };
 }
 
-bodies! {
-    0 => { let data0: u32; let [mdata0] = mdata; let [cdata0] = cdata; asm!("$spelling {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack)); [data0] }
-    1 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15]: [u32; 16]; let [mdata0] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] }
-    2 => { let [data0,data1]: [u32; 2]; let [mdata0] = mdata; let [cdata0] = cdata; asm!("$spelling {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack)); [data0,data1] }
-    3 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    4 => { let [data0,data1,data2,data3]: [u32; 4]; let [mdata0] = mdata; let [cdata0,cdata1] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3] }
-    5 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    6 => { let [data0,data1,data2,data3,data4,data5,data6,data7]: [u32; 8]; let [mdata0] = mdata; let [cdata0,cdata1,cdata2,cdata3] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}, {11}, {12}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7] }
-    7 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}}}, {{{33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    8 => { let [data0,data1,data2,data3]: [u32; 4]; let [mdata0] = mdata; let [cdata0] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3] }
-    9 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}}}, {{{66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    10 => { let [data0,data1,data2,data3,data4,data5,data6,data7]: [u32; 8]; let [mdata0] = mdata; let [cdata0,cdata1] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7] }
-    11 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}}}, {{{132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    12 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15]: [u32; 16]; let [mdata0] = mdata; let [cdata0,cdata1,cdata2,cdata3] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}, {19}, {20}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] }
-    13 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}}}, {{{136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, inout(reg32) cdata32 => _, inout(reg32) cdata33 => _, inout(reg32) cdata34 => _, inout(reg32) cdata35 => _, inout(reg32) cdata36 => _, inout(reg32) cdata37 => _, inout(reg32) cdata38 => _, inout(reg32) cdata39 => _, inout(reg32) cdata40 => _, inout(reg32) cdata41 => _, inout(reg32) cdata42 => _, inout(reg32) cdata43 => _, inout(reg32) cdata44 => _, inout(reg32) cdata45 => _, inout(reg32) cdata46 => _, inout(reg32) cdata47 => _, inout(reg32) cdata48 => _, inout(reg32) cdata49 => _, inout(reg32) cdata50 => _, inout(reg32) cdata51 => _, inout(reg32) cdata52 => _, inout(reg32) cdata53 => _, inout(reg32) cdata54 => _, inout(reg32) cdata55 => _, inout(reg32) cdata56 => _, inout(reg32) cdata57 => _, inout(reg32) cdata58 => _, inout(reg32) cdata59 => _, inout(reg32) cdata60 => _, inout(reg32) cdata61 => _, inout(reg32) cdata62 => _, inout(reg32) cdata63 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    14 => { let [data0,data1,data2,data3,data4,data5,data6,data7]: [u32; 8]; let [mdata0] = mdata; let [cdata0] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7] }
-    15 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}}}, {{{130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    16 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15]: [u32; 16]; let [mdata0] = mdata; let [cdata0] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] }
-    17 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0] = mdata; let [cdata0,cdata1] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}}}, {{{33}, {34}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    18 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0] = mdata; let [cdata0,cdata1,cdata2,cdata3] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}}}, {{{65}, {66}, {67}, {68}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    19 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15]: [u32; 16]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] }
-    20 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    21 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    22 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    23 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    24 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}}}, {{{136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    25 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}}}, {{{66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    26 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}}}, {{{132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    27 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15]: [u32; 16]; let [mdata0] = mdata; let [cdata0,cdata1] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] }
-    28 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0] = mdata; let [cdata0,cdata1,cdata2,cdata3] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}}}, {{{33}, {34}, {35}, {36}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    29 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}}}, {{{144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, inout(reg32) cdata32 => _, inout(reg32) cdata33 => _, inout(reg32) cdata34 => _, inout(reg32) cdata35 => _, inout(reg32) cdata36 => _, inout(reg32) cdata37 => _, inout(reg32) cdata38 => _, inout(reg32) cdata39 => _, inout(reg32) cdata40 => _, inout(reg32) cdata41 => _, inout(reg32) cdata42 => _, inout(reg32) cdata43 => _, inout(reg32) cdata44 => _, inout(reg32) cdata45 => _, inout(reg32) cdata46 => _, inout(reg32) cdata47 => _, inout(reg32) cdata48 => _, inout(reg32) cdata49 => _, inout(reg32) cdata50 => _, inout(reg32) cdata51 => _, inout(reg32) cdata52 => _, inout(reg32) cdata53 => _, inout(reg32) cdata54 => _, inout(reg32) cdata55 => _, inout(reg32) cdata56 => _, inout(reg32) cdata57 => _, inout(reg32) cdata58 => _, inout(reg32) cdata59 => _, inout(reg32) cdata60 => _, inout(reg32) cdata61 => _, inout(reg32) cdata62 => _, inout(reg32) cdata63 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    30 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}}}, {{{66}, {67}, {68}, {69}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    31 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}}}, {{{132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    32 => { let [data0,data1,data2,data3,data4,data5,data6,data7]: [u32; 8]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}}}, {{{10}, {11}, {12}, {13}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7] }
-    33 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15]: [u32; 16]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}}}, {{{20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] }
-    34 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}}}, {{{40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    35 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15]: [u32; 16]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15] }
-    36 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    37 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    38 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31]: [u32; 32]; let [mdata0,mdata1] = mdata; let [cdata0,cdata1,cdata2,cdata3] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31] }
-    39 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1,mdata2,mdata3] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    40 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}}}, {{{136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    41 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63]: [u32; 64]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}}}, {{{80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63] }
-    42 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}}}, {{{144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
-    43 => { let [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127]: [u32; 128]; let [mdata0,mdata1,mdata2,mdata3,mdata4,mdata5,mdata6,mdata7,mdata8,mdata9,mdata10,mdata11,mdata12,mdata13,mdata14,mdata15,mdata16,mdata17,mdata18,mdata19,mdata20,mdata21,mdata22,mdata23,mdata24,mdata25,mdata26,mdata27,mdata28,mdata29,mdata30,mdata31] = mdata; let [cdata0,cdata1,cdata2,cdata3,cdata4,cdata5,cdata6,cdata7,cdata8,cdata9,cdata10,cdata11,cdata12,cdata13,cdata14,cdata15,cdata16,cdata17,cdata18,cdata19,cdata20,cdata21,cdata22,cdata23,cdata24,cdata25,cdata26,cdata27,cdata28,cdata29,cdata30,cdata31,cdata32,cdata33,cdata34,cdata35,cdata36,cdata37,cdata38,cdata39,cdata40,cdata41,cdata42,cdata43,cdata44,cdata45,cdata46,cdata47,cdata48,cdata49,cdata50,cdata51,cdata52,cdata53,cdata54,cdata55,cdata56,cdata57,cdata58,cdata59,cdata60,cdata61,cdata62,cdata63] = cdata; asm!("$spelling {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}}}, {{{160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}, {208}, {209}, {210}, {211}, {212}, {213}, {214}, {215}, {216}, {217}, {218}, {219}, {220}, {221}, {222}, {223}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) mdata16 => _, inout(reg32) mdata17 => _, inout(reg32) mdata18 => _, inout(reg32) mdata19 => _, inout(reg32) mdata20 => _, inout(reg32) mdata21 => _, inout(reg32) mdata22 => _, inout(reg32) mdata23 => _, inout(reg32) mdata24 => _, inout(reg32) mdata25 => _, inout(reg32) mdata26 => _, inout(reg32) mdata27 => _, inout(reg32) mdata28 => _, inout(reg32) mdata29 => _, inout(reg32) mdata30 => _, inout(reg32) mdata31 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, inout(reg32) cdata32 => _, inout(reg32) cdata33 => _, inout(reg32) cdata34 => _, inout(reg32) cdata35 => _, inout(reg32) cdata36 => _, inout(reg32) cdata37 => _, inout(reg32) cdata38 => _, inout(reg32) cdata39 => _, inout(reg32) cdata40 => _, inout(reg32) cdata41 => _, inout(reg32) cdata42 => _, inout(reg32) cdata43 => _, inout(reg32) cdata44 => _, inout(reg32) cdata45 => _, inout(reg32) cdata46 => _, inout(reg32) cdata47 => _, inout(reg32) cdata48 => _, inout(reg32) cdata49 => _, inout(reg32) cdata50 => _, inout(reg32) cdata51 => _, inout(reg32) cdata52 => _, inout(reg32) cdata53 => _, inout(reg32) cdata54 => _, inout(reg32) cdata55 => _, inout(reg32) cdata56 => _, inout(reg32) cdata57 => _, inout(reg32) cdata58 => _, inout(reg32) cdata59 => _, inout(reg32) cdata60 => _, inout(reg32) cdata61 => _, inout(reg32) cdata62 => _, inout(reg32) cdata63 => _, options(pure, nomem, nostack)); [data0,data1,data2,data3,data4,data5,data6,data7,data8,data9,data10,data11,data12,data13,data14,data15,data16,data17,data18,data19,data20,data21,data22,data23,data24,data25,data26,data27,data28,data29,data30,data31,data32,data33,data34,data35,data36,data37,data38,data39,data40,data41,data42,data43,data44,data45,data46,data47,data48,data49,data50,data51,data52,data53,data54,data55,data56,data57,data58,data59,data60,data61,data62,data63,data64,data65,data66,data67,data68,data69,data70,data71,data72,data73,data74,data75,data76,data77,data78,data79,data80,data81,data82,data83,data84,data85,data86,data87,data88,data89,data90,data91,data92,data93,data94,data95,data96,data97,data98,data99,data100,data101,data102,data103,data104,data105,data106,data107,data108,data109,data110,data111,data112,data113,data114,data115,data116,data117,data118,data119,data120,data121,data122,data123,data124,data125,data126,data127] }
+/// `spdecompress.b16.b2.sp::1:2.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:2.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_2_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1] {
+    device!(unsafe {
+        let data0: u32;
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:2.x1 {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:2.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:2.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_2_x16(mdata: [u32; 1], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:2.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:2.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:2.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:2.x2 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:2.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:2.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_2_x32(mdata: [u32; 2], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:2.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:2.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:2.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:2.x4 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:2.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:2.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_2_x64(mdata: [u32; 4], cdata: [u32; 32]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:2.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:2.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:2.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:2.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}, {11}, {12}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:4.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:4.x1 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:4.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_4_x16(mdata: [u32; 1], cdata: [u32; 8]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}}}, {{{33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:4.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:4.x2 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:4.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_4_x32(mdata: [u32; 2], cdata: [u32; 16]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}}}, {{{66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:4.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:4.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:4.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_4_x64(mdata: [u32; 4], cdata: [u32; 32]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}}}, {{{132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::1:4.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::1:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b2.sp::1:4.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}, {19}, {20}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::2:4.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::2:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b2.sp::2:4.x1 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::2:4.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::2:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_2_4_x16(mdata: [u32; 2], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b2.sp::2:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::2:4.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::2:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b2.sp::2:4.x2 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::2:4.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::2:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_2_4_x32(mdata: [u32; 4], cdata: [u32; 32]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b16.b2.sp::2:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::2:4.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::2:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b2.sp::2:4.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}, {11}, {12}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::2:4.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::2:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_2_4_x64(mdata: [u32; 8], cdata: [u32; 64]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63] = cdata;
+        asm!("spdecompress.b16.b2.sp::2:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}}}, {{{136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, inout(reg32) cdata32 => _, inout(reg32) cdata33 => _, inout(reg32) cdata34 => _, inout(reg32) cdata35 => _, inout(reg32) cdata36 => _, inout(reg32) cdata37 => _, inout(reg32) cdata38 => _, inout(reg32) cdata39 => _, inout(reg32) cdata40 => _, inout(reg32) cdata41 => _, inout(reg32) cdata42 => _, inout(reg32) cdata43 => _, inout(reg32) cdata44 => _, inout(reg32) cdata45 => _, inout(reg32) cdata46 => _, inout(reg32) cdata47 => _, inout(reg32) cdata48 => _, inout(reg32) cdata49 => _, inout(reg32) cdata50 => _, inout(reg32) cdata51 => _, inout(reg32) cdata52 => _, inout(reg32) cdata53 => _, inout(reg32) cdata54 => _, inout(reg32) cdata55 => _, inout(reg32) cdata56 => _, inout(reg32) cdata57 => _, inout(reg32) cdata58 => _, inout(reg32) cdata59 => _, inout(reg32) cdata60 => _, inout(reg32) cdata61 => _, inout(reg32) cdata62 => _, inout(reg32) cdata63 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b16.b2.sp::2:4.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b2.sp::2:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b2_sp_2_4_x8(mdata: [u32; 1], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b2.sp::2:4.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:16.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:16.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:16.x1 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:16.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:16.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_16_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:16.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}}}, {{{130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:16.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:16.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_16_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:16.x2 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:16.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:16.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_16_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:16.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}}}, {{{33}, {34}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:16.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:16.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_16_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:16.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}}}, {{{65}, {66}, {67}, {68}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:2.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:2.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_2_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1] {
+    device!(unsafe {
+        let data0: u32;
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:2.x1 {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:2.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:2.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_2_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:2.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:2.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:2.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:2.x2 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:2.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:2.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_2_x32(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:2.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:2.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:2.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:2.x4 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:2.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:2.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_2_x64(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:2.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:2.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:2.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:2.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}, {11}, {12}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:4.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:4.x1 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:4.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_4_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:4.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:4.x2 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:4.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_4_x32(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:4.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:4.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:4.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_4_x64(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}}}, {{{136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:4.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:4.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}, {19}, {20}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:8.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:8.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:8.x1 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:8.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:8.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_8_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:8.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}}}, {{{66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:8.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:8.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_8_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:8.x2 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:8.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:8.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_8_x32(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:8.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}}}, {{{132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:8.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:8.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_8_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:8.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::1:8.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::1:8.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_1_8_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b4.sp::1:8.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}}}, {{{33}, {34}, {35}, {36}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:16.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:16.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:16.x1 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:16.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:16.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_16_x16(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:16.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}}}, {{{132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:16.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:16.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_16_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:16.x2 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:16.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:16.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_16_x4(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:16.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}}}, {{{33}, {34}, {35}, {36}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:16.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:16.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_16_x8(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:16.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}}}, {{{66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:4.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:4.x1 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:4.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_4_x16(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:4.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:4.x2 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:4.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_4_x32(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:4.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:4.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}, {11}, {12}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:4.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_4_x64(mdata: [u32; 16], cdata: [u32; 64]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}}}, {{{144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, inout(reg32) cdata32 => _, inout(reg32) cdata33 => _, inout(reg32) cdata34 => _, inout(reg32) cdata35 => _, inout(reg32) cdata36 => _, inout(reg32) cdata37 => _, inout(reg32) cdata38 => _, inout(reg32) cdata39 => _, inout(reg32) cdata40 => _, inout(reg32) cdata41 => _, inout(reg32) cdata42 => _, inout(reg32) cdata43 => _, inout(reg32) cdata44 => _, inout(reg32) cdata45 => _, inout(reg32) cdata46 => _, inout(reg32) cdata47 => _, inout(reg32) cdata48 => _, inout(reg32) cdata49 => _, inout(reg32) cdata50 => _, inout(reg32) cdata51 => _, inout(reg32) cdata52 => _, inout(reg32) cdata53 => _, inout(reg32) cdata54 => _, inout(reg32) cdata55 => _, inout(reg32) cdata56 => _, inout(reg32) cdata57 => _, inout(reg32) cdata58 => _, inout(reg32) cdata59 => _, inout(reg32) cdata60 => _, inout(reg32) cdata61 => _, inout(reg32) cdata62 => _, inout(reg32) cdata63 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:4.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_4_x8(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:4.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:8.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:8.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:8.x1 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:8.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:8.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_8_x16(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:8.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:8.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:8.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_8_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:8.x2 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:8.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:8.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_8_x32(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:8.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}}}, {{{136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:8.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:8.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_8_x4(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:8.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}, {19}, {20}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b16.b4.sp::2:8.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b16.b4.sp::2:8.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b16_b4_sp_2_8_x8(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b16.b4.sp::2:8.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:2.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:2.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_2_x16(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:2.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}, {11}, {12}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:2.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:2.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1] {
+    device!(unsafe {
+        let data0: u32;
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:2.x2 {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:2.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:2.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_2_x32(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:2.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:2.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:2.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:2.x4 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:2.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:2.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_2_x64(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:2.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:2.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:2.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:2.x8 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:4.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1] {
+    device!(unsafe {
+        let data0: u32;
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:4.x1 {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:4.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_4_x16(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}, {19}, {20}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:4.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:4.x2 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:4.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_4_x32(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:4.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:4.x4 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:4.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_4_x64(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::1:4.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::1:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b2.sp::1:4.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::2:4.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::2:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1] {
+    device!(unsafe {
+        let data0: u32;
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b2.sp::2:4.x1 {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::2:4.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::2:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_2_4_x16(mdata: [u32; 2], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b2.sp::2:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::2:4.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::2:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b2.sp::2:4.x2 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::2:4.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::2:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_2_4_x32(mdata: [u32; 4], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b2.sp::2:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::2:4.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::2:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b2.sp::2:4.x4 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::2:4.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::2:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_2_4_x64(mdata: [u32; 8], cdata: [u32; 32]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b8.b2.sp::2:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b2.sp::2:4.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b2.sp::2:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b2_sp_2_4_x8(mdata: [u32; 1], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b2.sp::2:4.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}, {11}, {12}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:16.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:16.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:16.x1 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:16.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:16.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_16_x16(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:16.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}}}, {{{66}, {67}, {68}, {69}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:16.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:16.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_16_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:16.x2 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:16.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:16.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_16_x32(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:16.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}}}, {{{132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:16.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:16.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_16_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:16.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:16.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:16.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_16_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:16.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}}}, {{{33}, {34}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:2.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:2.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_2_x16(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:2.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}}}, {{{10}, {11}, {12}, {13}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:2.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:2.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1] {
+    device!(unsafe {
+        let data0: u32;
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:2.x2 {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:2.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:2.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_2_x32(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:2.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}}}, {{{20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:2.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:2.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:2.x4 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:2.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:2.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_2_x64(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:2.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}}}, {{{40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:2.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:2.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:2.x8 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:4.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1] {
+    device!(unsafe {
+        let data0: u32;
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:4.x1 {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:4.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_4_x16(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:4.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:4.x2 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:4.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_4_x32(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:4.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:4.x4 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:4.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_4_x64(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:4.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:4.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:8.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:8.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:8.x1 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:8.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:8.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_8_x16(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:8.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:8.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:8.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_8_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:8.x2 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:8.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:8.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_8_x32(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:8.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:8.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:8.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_8_x4(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:8.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:8.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:8.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_8_x64(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:8.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}}}, {{{136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::1:8.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::1:8.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_1_8_x8(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::1:8.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:16.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:16.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:16.x1 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:16.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:16.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_16_x16(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:16.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}}}, {{{68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:16.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:16.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_16_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:16.x2 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:16.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:16.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_16_x32(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:16.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}}}, {{{136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:16.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:16.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_16_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:16.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}}}, {{{17}, {18}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:16.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:16.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_16_x8(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:16.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}}}, {{{34}, {35}, {36}, {37}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:4.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:4.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 1] {
+    device!(unsafe {
+        let data0: u32;
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:4.x1 {{{0}}}, {{{1}}}, {{{2}}};", out(reg32) data0, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:4.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:4.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_4_x16(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:4.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}}}, {{{20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:4.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:4.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:4.x2 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:4.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:4.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_4_x32(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:4.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}}}, {{{40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:4.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:4.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:4.x4 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:4.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:4.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_4_x64(mdata: [u32; 16], cdata: [u32; 32]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:4.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}}}, {{{80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:4.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:4.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_4_x8(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:4.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}}}, {{{10}, {11}, {12}, {13}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:8.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:8.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:8.x1 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:8.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:8.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_8_x16(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:8.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:8.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:8.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_8_x2(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:8.x2 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:8.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:8.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_8_x32(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:8.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:8.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:8.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_8_x4(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:8.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:8.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:8.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_8_x64(mdata: [u32; 16], cdata: [u32; 32]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:8.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}}}, {{{144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::2:8.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::2:8.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_2_8_x8(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::2:8.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:16.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:16.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:16.x1 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:16.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:16.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_16_x16(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:16.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}}}, {{{72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:16.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:16.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_16_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:16.x2 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}}}, {{{9}, {10}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:16.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:16.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_16_x32(mdata: [u32; 16], cdata: [u32; 32]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:16.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}}}, {{{144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}, {160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:16.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:16.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_16_x4(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:16.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}}}, {{{18}, {19}, {20}, {21}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:16.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:16.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_16_x8(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:16.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}}}, {{{36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:8.x1 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:8.x1")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [data0, data1]: [u32; 2];
+        let [mdata0] = mdata;
+        let [cdata0] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:8.x1 {{{0}, {1}}}, {{{2}}}, {{{3}}};", out(reg32) data0, out(reg32) data1, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, options(pure, nomem, nostack));
+        [data0, data1]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:8.x16 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:8.x16")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_8_x16(mdata: [u32; 8], cdata: [u32; 16]) -> [u32; 32] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]: [u32; 32];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:8.x16 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}}}, {{{32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}}}, {{{40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:8.x2 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:8.x2")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_8_x2(mdata: [u32; 1], cdata: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [data0, data1, data2, data3]: [u32; 4];
+        let [mdata0] = mdata;
+        let [cdata0, cdata1] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:8.x2 {{{0}, {1}, {2}, {3}}}, {{{4}}}, {{{5}, {6}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, inout(reg32) mdata0 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:8.x32 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:8.x32")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_8_x32(mdata: [u32; 16], cdata: [u32; 32]) -> [u32; 64] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]: [u32; 64];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:8.x32 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}}}, {{{64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}}}, {{{80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:8.x4 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:8.x4")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_8_x4(mdata: [u32; 2], cdata: [u32; 4]) -> [u32; 8] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7]: [u32; 8];
+        let [mdata0, mdata1] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:8.x4 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}}, {{{8}, {9}}}, {{{10}, {11}, {12}, {13}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:8.x64 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:8.x64")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_8_x64(mdata: [u32; 32], cdata: [u32; 64]) -> [u32; 128] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]: [u32; 128];
+        let [mdata0, mdata1, mdata2, mdata3, mdata4, mdata5, mdata6, mdata7, mdata8, mdata9, mdata10, mdata11, mdata12, mdata13, mdata14, mdata15, mdata16, mdata17, mdata18, mdata19, mdata20, mdata21, mdata22, mdata23, mdata24, mdata25, mdata26, mdata27, mdata28, mdata29, mdata30, mdata31] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7, cdata8, cdata9, cdata10, cdata11, cdata12, cdata13, cdata14, cdata15, cdata16, cdata17, cdata18, cdata19, cdata20, cdata21, cdata22, cdata23, cdata24, cdata25, cdata26, cdata27, cdata28, cdata29, cdata30, cdata31, cdata32, cdata33, cdata34, cdata35, cdata36, cdata37, cdata38, cdata39, cdata40, cdata41, cdata42, cdata43, cdata44, cdata45, cdata46, cdata47, cdata48, cdata49, cdata50, cdata51, cdata52, cdata53, cdata54, cdata55, cdata56, cdata57, cdata58, cdata59, cdata60, cdata61, cdata62, cdata63] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:8.x64 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}, {16}, {17}, {18}, {19}, {20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}, {28}, {29}, {30}, {31}, {32}, {33}, {34}, {35}, {36}, {37}, {38}, {39}, {40}, {41}, {42}, {43}, {44}, {45}, {46}, {47}, {48}, {49}, {50}, {51}, {52}, {53}, {54}, {55}, {56}, {57}, {58}, {59}, {60}, {61}, {62}, {63}, {64}, {65}, {66}, {67}, {68}, {69}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {79}, {80}, {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {89}, {90}, {91}, {92}, {93}, {94}, {95}, {96}, {97}, {98}, {99}, {100}, {101}, {102}, {103}, {104}, {105}, {106}, {107}, {108}, {109}, {110}, {111}, {112}, {113}, {114}, {115}, {116}, {117}, {118}, {119}, {120}, {121}, {122}, {123}, {124}, {125}, {126}, {127}}}, {{{128}, {129}, {130}, {131}, {132}, {133}, {134}, {135}, {136}, {137}, {138}, {139}, {140}, {141}, {142}, {143}, {144}, {145}, {146}, {147}, {148}, {149}, {150}, {151}, {152}, {153}, {154}, {155}, {156}, {157}, {158}, {159}}}, {{{160}, {161}, {162}, {163}, {164}, {165}, {166}, {167}, {168}, {169}, {170}, {171}, {172}, {173}, {174}, {175}, {176}, {177}, {178}, {179}, {180}, {181}, {182}, {183}, {184}, {185}, {186}, {187}, {188}, {189}, {190}, {191}, {192}, {193}, {194}, {195}, {196}, {197}, {198}, {199}, {200}, {201}, {202}, {203}, {204}, {205}, {206}, {207}, {208}, {209}, {210}, {211}, {212}, {213}, {214}, {215}, {216}, {217}, {218}, {219}, {220}, {221}, {222}, {223}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, out(reg32) data16, out(reg32) data17, out(reg32) data18, out(reg32) data19, out(reg32) data20, out(reg32) data21, out(reg32) data22, out(reg32) data23, out(reg32) data24, out(reg32) data25, out(reg32) data26, out(reg32) data27, out(reg32) data28, out(reg32) data29, out(reg32) data30, out(reg32) data31, out(reg32) data32, out(reg32) data33, out(reg32) data34, out(reg32) data35, out(reg32) data36, out(reg32) data37, out(reg32) data38, out(reg32) data39, out(reg32) data40, out(reg32) data41, out(reg32) data42, out(reg32) data43, out(reg32) data44, out(reg32) data45, out(reg32) data46, out(reg32) data47, out(reg32) data48, out(reg32) data49, out(reg32) data50, out(reg32) data51, out(reg32) data52, out(reg32) data53, out(reg32) data54, out(reg32) data55, out(reg32) data56, out(reg32) data57, out(reg32) data58, out(reg32) data59, out(reg32) data60, out(reg32) data61, out(reg32) data62, out(reg32) data63, out(reg32) data64, out(reg32) data65, out(reg32) data66, out(reg32) data67, out(reg32) data68, out(reg32) data69, out(reg32) data70, out(reg32) data71, out(reg32) data72, out(reg32) data73, out(reg32) data74, out(reg32) data75, out(reg32) data76, out(reg32) data77, out(reg32) data78, out(reg32) data79, out(reg32) data80, out(reg32) data81, out(reg32) data82, out(reg32) data83, out(reg32) data84, out(reg32) data85, out(reg32) data86, out(reg32) data87, out(reg32) data88, out(reg32) data89, out(reg32) data90, out(reg32) data91, out(reg32) data92, out(reg32) data93, out(reg32) data94, out(reg32) data95, out(reg32) data96, out(reg32) data97, out(reg32) data98, out(reg32) data99, out(reg32) data100, out(reg32) data101, out(reg32) data102, out(reg32) data103, out(reg32) data104, out(reg32) data105, out(reg32) data106, out(reg32) data107, out(reg32) data108, out(reg32) data109, out(reg32) data110, out(reg32) data111, out(reg32) data112, out(reg32) data113, out(reg32) data114, out(reg32) data115, out(reg32) data116, out(reg32) data117, out(reg32) data118, out(reg32) data119, out(reg32) data120, out(reg32) data121, out(reg32) data122, out(reg32) data123, out(reg32) data124, out(reg32) data125, out(reg32) data126, out(reg32) data127, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) mdata4 => _, inout(reg32) mdata5 => _, inout(reg32) mdata6 => _, inout(reg32) mdata7 => _, inout(reg32) mdata8 => _, inout(reg32) mdata9 => _, inout(reg32) mdata10 => _, inout(reg32) mdata11 => _, inout(reg32) mdata12 => _, inout(reg32) mdata13 => _, inout(reg32) mdata14 => _, inout(reg32) mdata15 => _, inout(reg32) mdata16 => _, inout(reg32) mdata17 => _, inout(reg32) mdata18 => _, inout(reg32) mdata19 => _, inout(reg32) mdata20 => _, inout(reg32) mdata21 => _, inout(reg32) mdata22 => _, inout(reg32) mdata23 => _, inout(reg32) mdata24 => _, inout(reg32) mdata25 => _, inout(reg32) mdata26 => _, inout(reg32) mdata27 => _, inout(reg32) mdata28 => _, inout(reg32) mdata29 => _, inout(reg32) mdata30 => _, inout(reg32) mdata31 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, inout(reg32) cdata8 => _, inout(reg32) cdata9 => _, inout(reg32) cdata10 => _, inout(reg32) cdata11 => _, inout(reg32) cdata12 => _, inout(reg32) cdata13 => _, inout(reg32) cdata14 => _, inout(reg32) cdata15 => _, inout(reg32) cdata16 => _, inout(reg32) cdata17 => _, inout(reg32) cdata18 => _, inout(reg32) cdata19 => _, inout(reg32) cdata20 => _, inout(reg32) cdata21 => _, inout(reg32) cdata22 => _, inout(reg32) cdata23 => _, inout(reg32) cdata24 => _, inout(reg32) cdata25 => _, inout(reg32) cdata26 => _, inout(reg32) cdata27 => _, inout(reg32) cdata28 => _, inout(reg32) cdata29 => _, inout(reg32) cdata30 => _, inout(reg32) cdata31 => _, inout(reg32) cdata32 => _, inout(reg32) cdata33 => _, inout(reg32) cdata34 => _, inout(reg32) cdata35 => _, inout(reg32) cdata36 => _, inout(reg32) cdata37 => _, inout(reg32) cdata38 => _, inout(reg32) cdata39 => _, inout(reg32) cdata40 => _, inout(reg32) cdata41 => _, inout(reg32) cdata42 => _, inout(reg32) cdata43 => _, inout(reg32) cdata44 => _, inout(reg32) cdata45 => _, inout(reg32) cdata46 => _, inout(reg32) cdata47 => _, inout(reg32) cdata48 => _, inout(reg32) cdata49 => _, inout(reg32) cdata50 => _, inout(reg32) cdata51 => _, inout(reg32) cdata52 => _, inout(reg32) cdata53 => _, inout(reg32) cdata54 => _, inout(reg32) cdata55 => _, inout(reg32) cdata56 => _, inout(reg32) cdata57 => _, inout(reg32) cdata58 => _, inout(reg32) cdata59 => _, inout(reg32) cdata60 => _, inout(reg32) cdata61 => _, inout(reg32) cdata62 => _, inout(reg32) cdata63 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15, data16, data17, data18, data19, data20, data21, data22, data23, data24, data25, data26, data27, data28, data29, data30, data31, data32, data33, data34, data35, data36, data37, data38, data39, data40, data41, data42, data43, data44, data45, data46, data47, data48, data49, data50, data51, data52, data53, data54, data55, data56, data57, data58, data59, data60, data61, data62, data63, data64, data65, data66, data67, data68, data69, data70, data71, data72, data73, data74, data75, data76, data77, data78, data79, data80, data81, data82, data83, data84, data85, data86, data87, data88, data89, data90, data91, data92, data93, data94, data95, data96, data97, data98, data99, data100, data101, data102, data103, data104, data105, data106, data107, data108, data109, data110, data111, data112, data113, data114, data115, data116, data117, data118, data119, data120, data121, data122, data123, data124, data125, data126, data127]
+    })
+}
+
+/// `spdecompress.b8.b4.sp::4:8.x8 data, mdata, cdata;`
+///
+/// Spreads kept elements back to the places that their indices give.
+///
+/// - Floors: sm_107a from PTX 9.4
+/// - Contract: pure; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_10_31!()]
+///
+/// # Safety
+///
+/// - The indices of each group in `mdata` must lie within the group.
+#[doc(alias = "spdecompress.b8.b4.sp::4:8.x8")]
+#[cfg_attr(lacks = "sm107a_ptx94", unavailable(sm107a_ptx94))]
+#[inline(always)]
+pub unsafe fn spdecompress_b8_b4_sp_4_8_x8(mdata: [u32; 4], cdata: [u32; 8]) -> [u32; 16] {
+    device!(unsafe {
+        let [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]: [u32; 16];
+        let [mdata0, mdata1, mdata2, mdata3] = mdata;
+        let [cdata0, cdata1, cdata2, cdata3, cdata4, cdata5, cdata6, cdata7] = cdata;
+        asm!("spdecompress.b8.b4.sp::4:8.x8 {{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}, {10}, {11}, {12}, {13}, {14}, {15}}}, {{{16}, {17}, {18}, {19}}}, {{{20}, {21}, {22}, {23}, {24}, {25}, {26}, {27}}};", out(reg32) data0, out(reg32) data1, out(reg32) data2, out(reg32) data3, out(reg32) data4, out(reg32) data5, out(reg32) data6, out(reg32) data7, out(reg32) data8, out(reg32) data9, out(reg32) data10, out(reg32) data11, out(reg32) data12, out(reg32) data13, out(reg32) data14, out(reg32) data15, inout(reg32) mdata0 => _, inout(reg32) mdata1 => _, inout(reg32) mdata2 => _, inout(reg32) mdata3 => _, inout(reg32) cdata0 => _, inout(reg32) cdata1 => _, inout(reg32) cdata2 => _, inout(reg32) cdata3 => _, inout(reg32) cdata4 => _, inout(reg32) cdata5 => _, inout(reg32) cdata6 => _, inout(reg32) cdata7 => _, options(pure, nomem, nostack));
+        [data0, data1, data2, data3, data4, data5, data6, data7, data8, data9, data10, data11, data12, data13, data14, data15]
+    })
 }

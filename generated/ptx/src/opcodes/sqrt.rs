@@ -3,82 +3,322 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Gives a square root, correctly rounded or approximately.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
-
-    /// `sqrt.approx.f32 d, a;`
-    #[body = 0, spelling = "sqrt.approx.f32"]
-    pub fn sqrt_approx_f32(a: f32) -> f32;
-    /// `sqrt.approx.ftz.f32 d, a;`
-    #[body = 0, spelling = "sqrt.approx.ftz.f32"]
-    pub fn sqrt_approx_ftz_f32(a: f32) -> f32;
+macro_rules! manual_9_7_3_15 {
+    () => { "- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
-
-    /// `sqrt.rm.f32 d, a;`
-    #[body = 0, spelling = "sqrt.rm.f32"]
-    pub fn sqrt_rm_f32(a: f32) -> f32;
-    /// `sqrt.rm.ftz.f32 d, a;`
-    #[body = 0, spelling = "sqrt.rm.ftz.f32"]
-    pub fn sqrt_rm_ftz_f32(a: f32) -> f32;
-    /// `sqrt.rz.f32 d, a;`
-    #[body = 0, spelling = "sqrt.rz.f32"]
-    pub fn sqrt_rz_f32(a: f32) -> f32;
-    /// `sqrt.rz.ftz.f32 d, a;`
-    #[body = 0, spelling = "sqrt.rz.ftz.f32"]
-    pub fn sqrt_rz_ftz_f32(a: f32) -> f32;
+/// `sqrt.approx.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.approx.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn sqrt_approx_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.approx.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Gives a square root, correctly rounded or approximately.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
-
-    /// `sqrt.rn.f32 d, a;`
-    #[body = 0, spelling = "sqrt.rn.f32"]
-    pub fn sqrt_rn_f32(a: f32) -> f32;
-    /// `sqrt.rn.ftz.f32 d, a;`
-    #[body = 0, spelling = "sqrt.rn.ftz.f32"]
-    pub fn sqrt_rn_ftz_f32(a: f32) -> f32;
-    /// `sqrt.rp.f32 d, a;`
-    #[body = 0, spelling = "sqrt.rp.f32"]
-    pub fn sqrt_rp_f32(a: f32) -> f32;
-    /// `sqrt.rp.ftz.f32 d, a;`
-    #[body = 0, spelling = "sqrt.rp.ftz.f32"]
-    pub fn sqrt_rp_ftz_f32(a: f32) -> f32;
+/// `sqrt.approx.ftz.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.approx.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn sqrt_approx_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.approx.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 45 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
-
-    /// `sqrt.rm.f64 d, a;`
-    #[body = 1, spelling = "sqrt.rm.f64"]
-    pub fn sqrt_rm_f64(a: f64) -> f64;
-    /// `sqrt.rp.f64 d, a;`
-    #[body = 1, spelling = "sqrt.rp.f64"]
-    pub fn sqrt_rp_f64(a: f64) -> f64;
-    /// `sqrt.rz.f64 d, a;`
-    #[body = 1, spelling = "sqrt.rz.f64"]
-    pub fn sqrt_rz_f64(a: f64) -> f64;
+/// `sqrt.rm.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rm.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rm_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.rm.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1603B1455D;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
-
-    /// `sqrt.rn.f64 d, a;`
-    #[body = 1, spelling = "sqrt.rn.f64"]
-    pub fn sqrt_rn_f64(a: f64) -> f64;
+/// `sqrt.rm.ftz.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rm.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rm_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.rm.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    1 => { let d: f64; asm!("$spelling {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack)); d }
+/// `sqrt.rn.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rn.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rn_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.rn.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rn.ftz.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rn.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rn_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.rn.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rp.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rp.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rp_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.rp.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rp.ftz.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rp.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rp_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.rp.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rz.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.rz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rz.ftz.f32 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rz.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rz_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sqrt.rz.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rm.f64 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 45 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rm.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rm_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sqrt.rm.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rn.f64 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_13 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rn.f64")]
+#[cfg_attr(lacks = "sm13_ptx14", unavailable(sm13_ptx14))]
+#[inline(always)]
+pub fn sqrt_rn_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sqrt.rn.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rp.f64 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 45 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rp.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rp_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sqrt.rp.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sqrt.rz.f64 d, a;`
+///
+/// Gives a square root, correctly rounded or approximately.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 45 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_15!()]
+#[doc(alias = "sqrt.rz.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sqrt_rz_f64(a: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sqrt.rz.f64 {0}, {1};", out(reg64) d, in(reg64) a, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,119 +3,692 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs428EDB60BC;
-    about = "Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.";
-
-    /// `stmatrix.sync.aligned.m16n8.x1.trans.b8 [p], r;`
-    #[body = 0, spelling = "stmatrix.sync.aligned.m16n8.x1.trans.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_b8(p: *const impl Sized, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m16n8.x2.trans.b8 [p], r;`
-    #[body = 2, spelling = "stmatrix.sync.aligned.m16n8.x2.trans.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_b8(p: *const impl Sized, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m16n8.x4.trans.b8 [p], r;`
-    #[body = 4, spelling = "stmatrix.sync.aligned.m16n8.x4.trans.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_b8(p: *const impl Sized, r: [u32; 4]);
+macro_rules! manual_9_7_16_5_16 {
+    () => { "- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)" };
 }
 
-functions! {
-    needs = Needs428EDB60BC;
-    about = "Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.";
-
-    /// `stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [p], r;`
-    #[body = 1, spelling = "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_shared_b8(p: Shared<impl Sized>, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m16n8.x1.trans.shared::cta.b8 [p], r;`
-    #[body = 1, spelling = "stmatrix.sync.aligned.m16n8.x1.trans.shared::cta.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_shared_cta_b8(p: Shared<impl Sized>, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [p], r;`
-    #[body = 3, spelling = "stmatrix.sync.aligned.m16n8.x2.trans.shared.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_shared_b8(p: Shared<impl Sized>, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m16n8.x2.trans.shared::cta.b8 [p], r;`
-    #[body = 3, spelling = "stmatrix.sync.aligned.m16n8.x2.trans.shared::cta.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_shared_cta_b8(p: Shared<impl Sized>, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [p], r;`
-    #[body = 5, spelling = "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_shared_b8(p: Shared<impl Sized>, r: [u32; 4]);
-    /// `stmatrix.sync.aligned.m16n8.x4.trans.shared::cta.b8 [p], r;`
-    #[body = 5, spelling = "stmatrix.sync.aligned.m16n8.x4.trans.shared::cta.b8"]
-    pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_shared_cta_b8(p: Shared<impl Sized>, r: [u32; 4]);
+/// `stmatrix.sync.aligned.m16n8.x1.trans.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x1.trans.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_b8(p: *const impl Sized, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x1.trans.b8 */ stmatrix.sync.aligned.m16n8.x1.trans.b8 [{0}], {{{1}}};", in(reg64) p, in(reg32) r0, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs226F3C109C;
-    about = "Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.";
-
-    /// `stmatrix.sync.aligned.m8n8.x1.b16 [p], r;`
-    #[body = 0, spelling = "stmatrix.sync.aligned.m8n8.x1.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x1_b16(p: *const impl Sized, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m8n8.x1.trans.b16 [p], r;`
-    #[body = 0, spelling = "stmatrix.sync.aligned.m8n8.x1.trans.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_b16(p: *const impl Sized, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m8n8.x2.b16 [p], r;`
-    #[body = 2, spelling = "stmatrix.sync.aligned.m8n8.x2.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x2_b16(p: *const impl Sized, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m8n8.x2.trans.b16 [p], r;`
-    #[body = 2, spelling = "stmatrix.sync.aligned.m8n8.x2.trans.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_b16(p: *const impl Sized, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m8n8.x4.b16 [p], r;`
-    #[body = 4, spelling = "stmatrix.sync.aligned.m8n8.x4.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x4_b16(p: *const impl Sized, r: [u32; 4]);
-    /// `stmatrix.sync.aligned.m8n8.x4.trans.b16 [p], r;`
-    #[body = 4, spelling = "stmatrix.sync.aligned.m8n8.x4.trans.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_b16(p: *const impl Sized, r: [u32; 4]);
+/// `stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_shared_b8(p: Shared<impl Sized>, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 */ stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [{0}], {{{1}}};", in(reg32) p.0, in(reg32) r0, options(nostack));
+        converge();
+    })
 }
 
-functions! {
-    needs = Needs226F3C109C;
-    about = "Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.";
-
-    /// `stmatrix.sync.aligned.m8n8.x1.shared.b16 [p], r;`
-    #[body = 1, spelling = "stmatrix.sync.aligned.m8n8.x1.shared.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x1_shared_b16(p: Shared<impl Sized>, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m8n8.x1.shared::cta.b16 [p], r;`
-    #[body = 1, spelling = "stmatrix.sync.aligned.m8n8.x1.shared::cta.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x1_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [p], r;`
-    #[body = 1, spelling = "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_shared_b16(p: Shared<impl Sized>, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16 [p], r;`
-    #[body = 1, spelling = "stmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 1]);
-    /// `stmatrix.sync.aligned.m8n8.x2.shared.b16 [p], r;`
-    #[body = 3, spelling = "stmatrix.sync.aligned.m8n8.x2.shared.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x2_shared_b16(p: Shared<impl Sized>, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m8n8.x2.shared::cta.b16 [p], r;`
-    #[body = 3, spelling = "stmatrix.sync.aligned.m8n8.x2.shared::cta.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x2_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [p], r;`
-    #[body = 3, spelling = "stmatrix.sync.aligned.m8n8.x2.trans.shared.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_shared_b16(p: Shared<impl Sized>, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16 [p], r;`
-    #[body = 3, spelling = "stmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 2]);
-    /// `stmatrix.sync.aligned.m8n8.x4.shared.b16 [p], r;`
-    #[body = 5, spelling = "stmatrix.sync.aligned.m8n8.x4.shared.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x4_shared_b16(p: Shared<impl Sized>, r: [u32; 4]);
-    /// `stmatrix.sync.aligned.m8n8.x4.shared::cta.b16 [p], r;`
-    #[body = 5, spelling = "stmatrix.sync.aligned.m8n8.x4.shared::cta.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x4_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 4]);
-    /// `stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [p], r;`
-    #[body = 5, spelling = "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_shared_b16(p: Shared<impl Sized>, r: [u32; 4]);
-    /// `stmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 [p], r;`
-    #[body = 5, spelling = "stmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16"]
-    pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 4]);
+/// `stmatrix.sync.aligned.m16n8.x1.trans.shared::cta.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x1.trans.shared::cta.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_shared_cta_b8(p: Shared<impl Sized>, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x1.trans.shared::cta.b8 */ stmatrix.sync.aligned.m16n8.x1.trans.shared::cta.b8 [{0}], {{{1}}};", in(reg32) p.0, in(reg32) r0, options(nostack));
+        converge();
+    })
 }
 
-bodies! {
-    0 => { let [r0] = r; converge(); asm!("/* collective $spelling */ $spelling [{0}], {{{1}}};", in(reg64) p, in(reg32) r0, options(nostack)); converge(); }
-    1 => { let [r0] = r; converge(); asm!("/* collective $spelling */ $spelling [{0}], {{{1}}};", in(reg32) p.0, in(reg32) r0, options(nostack)); converge(); }
-    2 => { let [r0,r1] = r; converge(); asm!("/* collective $spelling */ $spelling [{0}], {{{1}, {2}}};", in(reg64) p, in(reg32) r0, in(reg32) r1, options(nostack)); converge(); }
-    3 => { let [r0,r1] = r; converge(); asm!("/* collective $spelling */ $spelling [{0}], {{{1}, {2}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, options(nostack)); converge(); }
-    4 => { let [r0,r1,r2,r3] = r; converge(); asm!("/* collective $spelling */ $spelling [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) p, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack)); converge(); }
-    5 => { let [r0,r1,r2,r3] = r; converge(); asm!("/* collective $spelling */ $spelling [{0}], {{{1}, {2}, {3}, {4}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack)); converge(); }
+/// `stmatrix.sync.aligned.m16n8.x2.trans.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x2.trans.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_b8(p: *const impl Sized, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x2.trans.b8 */ stmatrix.sync.aligned.m16n8.x2.trans.b8 [{0}], {{{1}, {2}}};", in(reg64) p, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x2.trans.shared.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_shared_b8(p: Shared<impl Sized>, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 */ stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [{0}], {{{1}, {2}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m16n8.x2.trans.shared::cta.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x2.trans.shared::cta.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_shared_cta_b8(p: Shared<impl Sized>, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x2.trans.shared::cta.b8 */ stmatrix.sync.aligned.m16n8.x2.trans.shared::cta.b8 [{0}], {{{1}, {2}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m16n8.x4.trans.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x4.trans.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_b8(p: *const impl Sized, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x4.trans.b8 */ stmatrix.sync.aligned.m16n8.x4.trans.b8 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) p, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_shared_b8(p: Shared<impl Sized>, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 */ stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m16n8.x4.trans.shared::cta.b8 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m16n8.x4.trans.shared::cta.b8")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_shared_cta_b8(p: Shared<impl Sized>, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m16n8.x4.trans.shared::cta.b8 */ stmatrix.sync.aligned.m16n8.x4.trans.shared::cta.b8 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x1.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x1.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x1_b16(p: *const impl Sized, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x1.b16 */ stmatrix.sync.aligned.m8n8.x1.b16 [{0}], {{{1}}};", in(reg64) p, in(reg32) r0, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x1.shared.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x1.shared.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x1_shared_b16(p: Shared<impl Sized>, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x1.shared.b16 */ stmatrix.sync.aligned.m8n8.x1.shared.b16 [{0}], {{{1}}};", in(reg32) p.0, in(reg32) r0, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x1.shared::cta.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x1.shared::cta.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x1_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x1.shared::cta.b16 */ stmatrix.sync.aligned.m8n8.x1.shared::cta.b16 [{0}], {{{1}}};", in(reg32) p.0, in(reg32) r0, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x1.trans.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x1.trans.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_b16(p: *const impl Sized, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x1.trans.b16 */ stmatrix.sync.aligned.m8n8.x1.trans.b16 [{0}], {{{1}}};", in(reg64) p, in(reg32) r0, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_shared_b16(p: Shared<impl Sized>, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 */ stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [{0}], {{{1}}};", in(reg32) p.0, in(reg32) r0, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 1]) {
+    device!(unsafe {
+        let [r0] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16 */ stmatrix.sync.aligned.m8n8.x1.trans.shared::cta.b16 [{0}], {{{1}}};", in(reg32) p.0, in(reg32) r0, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x2.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x2.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x2_b16(p: *const impl Sized, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x2.b16 */ stmatrix.sync.aligned.m8n8.x2.b16 [{0}], {{{1}, {2}}};", in(reg64) p, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x2.shared.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x2.shared.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x2_shared_b16(p: Shared<impl Sized>, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x2.shared.b16 */ stmatrix.sync.aligned.m8n8.x2.shared.b16 [{0}], {{{1}, {2}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x2.shared::cta.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x2.shared::cta.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x2_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x2.shared::cta.b16 */ stmatrix.sync.aligned.m8n8.x2.shared::cta.b16 [{0}], {{{1}, {2}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x2.trans.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x2.trans.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_b16(p: *const impl Sized, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x2.trans.b16 */ stmatrix.sync.aligned.m8n8.x2.trans.b16 [{0}], {{{1}, {2}}};", in(reg64) p, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x2.trans.shared.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_shared_b16(p: Shared<impl Sized>, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 */ stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [{0}], {{{1}, {2}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 2]) {
+    device!(unsafe {
+        let [r0, r1] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16 */ stmatrix.sync.aligned.m8n8.x2.trans.shared::cta.b16 [{0}], {{{1}, {2}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x4.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x4.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x4_b16(p: *const impl Sized, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x4.b16 */ stmatrix.sync.aligned.m8n8.x4.b16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) p, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x4.shared.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x4.shared.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x4_shared_b16(p: Shared<impl Sized>, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x4.shared.b16 */ stmatrix.sync.aligned.m8n8.x4.shared.b16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x4.shared::cta.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x4.shared::cta.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x4_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x4.shared::cta.b16 */ stmatrix.sync.aligned.m8n8.x4.shared::cta.b16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x4.trans.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - `p` must point into the block's own shared memory.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x4.trans.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_b16(p: *const impl Sized, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x4.trans.b16 */ stmatrix.sync.aligned.m8n8.x4.trans.b16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg64) p, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_shared_b16(p: Shared<impl Sized>, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 */ stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
+}
+
+/// `stmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 [p], r;`
+///
+/// Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: writes memory, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_16_5_16!()]
+///
+/// # Safety
+///
+/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+/// - In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.
+#[doc(alias = "stmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16")]
+#[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
+#[inline(always)]
+pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_shared_cta_b16(p: Shared<impl Sized>, r: [u32; 4]) {
+    device!(unsafe {
+        let [r0, r1, r2, r3] = r;
+        converge();
+        asm!("/* collective stmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 */ stmatrix.sync.aligned.m8n8.x4.trans.shared::cta.b16 [{0}], {{{1}, {2}, {3}, {4}}};", in(reg32) p.0, in(reg32) r0, in(reg32) r1, in(reg32) r2, in(reg32) r3, options(nostack));
+        converge();
+    })
 }

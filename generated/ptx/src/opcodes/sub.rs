@@ -3,593 +3,3034 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Subtracts one integer from another, or their packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)";
-
-    /// `sub.s16 d, a, b;`
-    #[body = 0, spelling = "sub.s16"]
-    pub fn sub_s16(a: i16, b: i16) -> i16;
-    /// `sub.s64 d, a, b;`
-    #[body = 1, spelling = "sub.s64"]
-    pub fn sub_s64(a: i64, b: i64) -> i64;
-    /// `sub.u16 d, a, b;`
-    #[body = 2, spelling = "sub.u16"]
-    pub fn sub_u16(a: u16, b: u16) -> u16;
-    /// `sub.u32 d, a, b;`
-    #[body = 3, spelling = "sub.u32"]
-    pub fn sub_u32(a: u32, b: u32) -> u32;
-    /// `sub.u64 d, a, b;`
-    #[body = 4, spelling = "sub.u64"]
-    pub fn sub_u64(a: u64, b: u64) -> u64;
-    /// `sub.s32 d, a, b;`
-    #[body = 5, spelling = "sub.s32"]
-    pub fn sub_s32(a: i32, b: i32) -> i32;
-    /// `sub.sat.s32 d, a, b;`
-    #[body = 5, spelling = "sub.sat.s32"]
-    pub fn sub_sat_s32(a: i32, b: i32) -> i32;
+macro_rules! manual_9_7_1_2 {
+    () => { "- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)" };
 }
 
-functions! {
-    needs = Needs2857D33EA1;
-    about = "Subtracts one integer from another, or their packed lanes.\n\n- Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)";
-
-    /// `sub.s8x4 d, a, b;`
-    #[body = 6, spelling = "sub.s8x4"]
-    pub fn sub_s8x4(a: S8x4, b: S8x4) -> S8x4;
-    /// `sub.sat.s8x4 d, a, b;`
-    #[body = 6, spelling = "sub.sat.s8x4"]
-    pub fn sub_sat_s8x4(a: S8x4, b: S8x4) -> S8x4;
-    /// `sub.sat.u8x4 d, a, b;`
-    #[body = 7, spelling = "sub.sat.u8x4"]
-    pub fn sub_sat_u8x4(a: U8x4, b: U8x4) -> U8x4;
-    /// `sub.u8x4 d, a, b;`
-    #[body = 7, spelling = "sub.u8x4"]
-    pub fn sub_u8x4(a: U8x4, b: U8x4) -> U8x4;
+macro_rules! manual_9_7_2_3 {
+    () => { "- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)" };
 }
 
-functions! {
-    needs = NeedsE3425A2685;
-    about = "Subtracts one integer from another and records the borrow in the carry flag.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)";
-
-    /// `sub.cc.s32 d, a, b;`
-    #[body = 8, spelling = "sub.cc.s32"]
-    pub fn sub_cc_s32(a: i32, b: i32) -> (i32, bool);
-    /// `sub.cc.u32 d, a, b;`
-    #[body = 10, spelling = "sub.cc.u32"]
-    pub fn sub_cc_u32(a: u32, b: u32) -> (u32, bool);
+macro_rules! manual_9_7_3_4 {
+    () => { "- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)" };
 }
 
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Subtracts one integer from another and records the borrow in the carry flag.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)";
-
-    /// `sub.cc.s64 d, a, b;`
-    #[body = 9, spelling = "sub.cc.s64"]
-    pub fn sub_cc_s64(a: i64, b: i64) -> (i64, bool);
-    /// `sub.cc.u64 d, a, b;`
-    #[body = 11, spelling = "sub.cc.u64"]
-    pub fn sub_cc_u64(a: u64, b: u64) -> (u64, bool);
+macro_rules! manual_9_7_4_2 {
+    () => { "- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)" };
 }
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
-
-    /// `sub.f32 d, a, b;`
-    #[body = 12, spelling = "sub.f32"]
-    pub fn sub_f32(a: f32, b: f32) -> f32;
-    /// `sub.rn.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rn.f32"]
-    pub fn sub_rn_f32(a: f32, b: f32) -> f32;
-    /// `sub.rn.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rn.sat.f32"]
-    pub fn sub_rn_sat_f32(a: f32, b: f32) -> f32;
-    /// `sub.rz.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rz.f32"]
-    pub fn sub_rz_f32(a: f32, b: f32) -> f32;
-    /// `sub.rz.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rz.sat.f32"]
-    pub fn sub_rz_sat_f32(a: f32, b: f32) -> f32;
-    /// `sub.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.sat.f32"]
-    pub fn sub_sat_f32(a: f32, b: f32) -> f32;
+macro_rules! manual_9_7_5_2 {
+    () => { "- Manual: [section 9.7.5.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-sub)" };
 }
 
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
-
-    /// `sub.ftz.f32 d, a, b;`
-    #[body = 12, spelling = "sub.ftz.f32"]
-    pub fn sub_ftz_f32(a: f32, b: f32) -> f32;
-    /// `sub.ftz.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.ftz.sat.f32"]
-    pub fn sub_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `sub.rn.ftz.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rn.ftz.f32"]
-    pub fn sub_rn_ftz_f32(a: f32, b: f32) -> f32;
-    /// `sub.rn.ftz.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rn.ftz.sat.f32"]
-    pub fn sub_rn_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `sub.rz.ftz.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rz.ftz.f32"]
-    pub fn sub_rz_ftz_f32(a: f32, b: f32) -> f32;
-    /// `sub.rz.ftz.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rz.ftz.sat.f32"]
-    pub fn sub_rz_ftz_sat_f32(a: f32, b: f32) -> f32;
+macro_rules! manual_9_7_6_2 {
+    () => { "- Manual: [section 9.7.6.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-sub)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
-
-    /// `sub.rm.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rm.f32"]
-    pub fn sub_rm_f32(a: f32, b: f32) -> f32;
-    /// `sub.rm.ftz.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rm.ftz.f32"]
-    pub fn sub_rm_ftz_f32(a: f32, b: f32) -> f32;
-    /// `sub.rm.ftz.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rm.ftz.sat.f32"]
-    pub fn sub_rm_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `sub.rm.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rm.sat.f32"]
-    pub fn sub_rm_sat_f32(a: f32, b: f32) -> f32;
-    /// `sub.rp.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rp.f32"]
-    pub fn sub_rp_f32(a: f32, b: f32) -> f32;
-    /// `sub.rp.ftz.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rp.ftz.f32"]
-    pub fn sub_rp_ftz_f32(a: f32, b: f32) -> f32;
-    /// `sub.rp.ftz.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rp.ftz.sat.f32"]
-    pub fn sub_rp_ftz_sat_f32(a: f32, b: f32) -> f32;
-    /// `sub.rp.sat.f32 d, a, b;`
-    #[body = 12, spelling = "sub.rp.sat.f32"]
-    pub fn sub_rp_sat_f32(a: f32, b: f32) -> f32;
+/// `sub.s16 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.s16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_s16(a: i16, b: i16) -> i16 {
+    device!(unsafe {
+        let d: i16;
+        asm!("sub.s16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
-
-    /// `sub.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.f32x2"]
-    pub fn sub_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.ftz.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.ftz.f32x2"]
-    pub fn sub_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.rm.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.rm.f32x2"]
-    pub fn sub_rm_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.rm.ftz.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.rm.ftz.f32x2"]
-    pub fn sub_rm_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.rn.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.rn.f32x2"]
-    pub fn sub_rn_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.rn.ftz.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.rn.ftz.f32x2"]
-    pub fn sub_rn_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.rp.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.rp.f32x2"]
-    pub fn sub_rp_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.rp.ftz.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.rp.ftz.f32x2"]
-    pub fn sub_rp_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.rz.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.rz.f32x2"]
-    pub fn sub_rz_f32x2(a: F32x2, b: F32x2) -> F32x2;
-    /// `sub.rz.ftz.f32x2 d, a, b;`
-    #[body = 13, spelling = "sub.rz.ftz.f32x2"]
-    pub fn sub_rz_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2;
+/// `sub.s64 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.s64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_s64(a: i64, b: i64) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("sub.s64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
-
-    /// `sub.f64 d, a, b;`
-    #[body = 14, spelling = "sub.f64"]
-    pub fn sub_f64(a: f64, b: f64) -> f64;
-    /// `sub.rm.f64 d, a, b;`
-    #[body = 14, spelling = "sub.rm.f64"]
-    pub fn sub_rm_f64(a: f64, b: f64) -> f64;
-    /// `sub.rn.f64 d, a, b;`
-    #[body = 14, spelling = "sub.rn.f64"]
-    pub fn sub_rn_f64(a: f64, b: f64) -> f64;
-    /// `sub.rp.f64 d, a, b;`
-    #[body = 14, spelling = "sub.rp.f64"]
-    pub fn sub_rp_f64(a: f64, b: f64) -> f64;
-    /// `sub.rz.f64 d, a, b;`
-    #[body = 14, spelling = "sub.rz.f64"]
-    pub fn sub_rz_f64(a: f64, b: f64) -> f64;
+/// `sub.u16 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.u16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_u16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.u16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4798B51936;
-    about = "Subtracts one 16-bit float from another, or one pair from another.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)";
-
-    /// `sub.f16 d, a, b;`
-    #[body = 15, spelling = "sub.f16"]
-    pub fn sub_f16(a: F16, b: F16) -> F16;
-    /// `sub.ftz.f16 d, a, b;`
-    #[body = 15, spelling = "sub.ftz.f16"]
-    pub fn sub_ftz_f16(a: F16, b: F16) -> F16;
-    /// `sub.ftz.sat.f16 d, a, b;`
-    #[body = 15, spelling = "sub.ftz.sat.f16"]
-    pub fn sub_ftz_sat_f16(a: F16, b: F16) -> F16;
-    /// `sub.rn.f16 d, a, b;`
-    #[body = 15, spelling = "sub.rn.f16"]
-    pub fn sub_rn_f16(a: F16, b: F16) -> F16;
-    /// `sub.rn.ftz.f16 d, a, b;`
-    #[body = 15, spelling = "sub.rn.ftz.f16"]
-    pub fn sub_rn_ftz_f16(a: F16, b: F16) -> F16;
-    /// `sub.rn.ftz.sat.f16 d, a, b;`
-    #[body = 15, spelling = "sub.rn.ftz.sat.f16"]
-    pub fn sub_rn_ftz_sat_f16(a: F16, b: F16) -> F16;
-    /// `sub.rn.sat.f16 d, a, b;`
-    #[body = 15, spelling = "sub.rn.sat.f16"]
-    pub fn sub_rn_sat_f16(a: F16, b: F16) -> F16;
-    /// `sub.sat.f16 d, a, b;`
-    #[body = 15, spelling = "sub.sat.f16"]
-    pub fn sub_sat_f16(a: F16, b: F16) -> F16;
-    /// `sub.f16x2 d, a, b;`
-    #[body = 16, spelling = "sub.f16x2"]
-    pub fn sub_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `sub.ftz.f16x2 d, a, b;`
-    #[body = 16, spelling = "sub.ftz.f16x2"]
-    pub fn sub_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `sub.ftz.sat.f16x2 d, a, b;`
-    #[body = 16, spelling = "sub.ftz.sat.f16x2"]
-    pub fn sub_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `sub.rn.f16x2 d, a, b;`
-    #[body = 16, spelling = "sub.rn.f16x2"]
-    pub fn sub_rn_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `sub.rn.ftz.f16x2 d, a, b;`
-    #[body = 16, spelling = "sub.rn.ftz.f16x2"]
-    pub fn sub_rn_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `sub.rn.ftz.sat.f16x2 d, a, b;`
-    #[body = 16, spelling = "sub.rn.ftz.sat.f16x2"]
-    pub fn sub_rn_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `sub.rn.sat.f16x2 d, a, b;`
-    #[body = 16, spelling = "sub.rn.sat.f16x2"]
-    pub fn sub_rn_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `sub.sat.f16x2 d, a, b;`
-    #[body = 16, spelling = "sub.sat.f16x2"]
-    pub fn sub_sat_f16x2(a: F16x2, b: F16x2) -> F16x2;
+/// `sub.u32 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.u32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Subtracts one 16-bit float from another, or one pair from another.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)";
-
-    /// `sub.bf16 d, a, b;`
-    #[body = 17, spelling = "sub.bf16"]
-    pub fn sub_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `sub.rn.bf16 d, a, b;`
-    #[body = 17, spelling = "sub.rn.bf16"]
-    pub fn sub_rn_bf16(a: Bf16, b: Bf16) -> Bf16;
-    /// `sub.bf16x2 d, a, b;`
-    #[body = 18, spelling = "sub.bf16x2"]
-    pub fn sub_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
-    /// `sub.rn.bf16x2 d, a, b;`
-    #[body = 18, spelling = "sub.rn.bf16x2"]
-    pub fn sub_rn_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2;
+/// `sub.u64 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.u64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_u64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.u64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsBCC46D86C8;
-    about = "Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.\n\n- Floors: sm_100 and later from PTX 8.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.5.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-sub)";
-
-    /// `sub.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.f32.bf16"]
-    pub fn sub_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.f32.f16"]
-    pub fn sub_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.rm.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.rm.f32.bf16"]
-    pub fn sub_rm_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.rm.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.rm.f32.f16"]
-    pub fn sub_rm_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.rm.sat.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.rm.sat.f32.bf16"]
-    pub fn sub_rm_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.rm.sat.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.rm.sat.f32.f16"]
-    pub fn sub_rm_sat_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.rn.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.rn.f32.bf16"]
-    pub fn sub_rn_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.rn.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.rn.f32.f16"]
-    pub fn sub_rn_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.rn.sat.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.rn.sat.f32.bf16"]
-    pub fn sub_rn_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.rn.sat.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.rn.sat.f32.f16"]
-    pub fn sub_rn_sat_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.rp.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.rp.f32.bf16"]
-    pub fn sub_rp_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.rp.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.rp.f32.f16"]
-    pub fn sub_rp_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.rp.sat.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.rp.sat.f32.bf16"]
-    pub fn sub_rp_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.rp.sat.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.rp.sat.f32.f16"]
-    pub fn sub_rp_sat_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.rz.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.rz.f32.bf16"]
-    pub fn sub_rz_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.rz.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.rz.f32.f16"]
-    pub fn sub_rz_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.rz.sat.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.rz.sat.f32.bf16"]
-    pub fn sub_rz_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.rz.sat.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.rz.sat.f32.f16"]
-    pub fn sub_rz_sat_f32_f16(a: F16, c: f32) -> f32;
-    /// `sub.sat.f32.bf16 d, a, c;`
-    #[body = 19, spelling = "sub.sat.f32.bf16"]
-    pub fn sub_sat_f32_bf16(a: Bf16, c: f32) -> f32;
-    /// `sub.sat.f32.f16 d, a, c;`
-    #[body = 19, spelling = "sub.sat.f32.f16"]
-    pub fn sub_sat_f32_f16(a: F16, c: f32) -> f32;
+/// `sub.s32 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("sub.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs6C7D2CFE98;
-    about = "Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.5.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-sub)";
-
-    /// `sub.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.f32x2.bf16x2.f32x2"]
-    pub fn sub_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `sub.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.f32x2.f16x2.f32x2"]
-    pub fn sub_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `sub.rm.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.rm.f32x2.bf16x2.f32x2"]
-    pub fn sub_rm_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `sub.rm.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.rm.f32x2.f16x2.f32x2"]
-    pub fn sub_rm_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `sub.rn.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.rn.f32x2.bf16x2.f32x2"]
-    pub fn sub_rn_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `sub.rn.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.rn.f32x2.f16x2.f32x2"]
-    pub fn sub_rn_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `sub.rp.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.rp.f32x2.bf16x2.f32x2"]
-    pub fn sub_rp_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `sub.rp.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.rp.f32x2.f16x2.f32x2"]
-    pub fn sub_rp_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `sub.rz.f32x2.bf16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.rz.f32x2.bf16x2.f32x2"]
-    pub fn sub_rz_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2;
-    /// `sub.rz.f32x2.f16x2.f32x2 d, a, c;`
-    #[body = 20, spelling = "sub.rz.f32x2.f16x2.f32x2"]
-    pub fn sub_rz_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2;
-    /// `sub.rz.ftz.f16x2.f32x2.f32x2 d, a, c;`
-    #[body = 21, spelling = "sub.rz.ftz.f16x2.f32x2.f32x2"]
-    pub fn sub_rz_ftz_f16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> F16x2;
-    /// `sub.rz.bf16x2.f32x2.f32x2 d, a, c;`
-    #[body = 22, spelling = "sub.rz.bf16x2.f32x2.f32x2"]
-    pub fn sub_rz_bf16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> Bf16x2;
+/// `sub.s8x4 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_s8x4(a: S8x4, b: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.s8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
 }
 
-functions! {
-    needs = Needs956A0F8DC7;
-    about = "Subtracts four 8-bit floats from four small floats, lane by lane.\n\n- Floors: sm_100a, sm_103a from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.6.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-sub)";
-
-    /// `sub.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 23, spelling = "sub.e4m3x4.e2m1p4x4"]
-    pub fn sub_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 24, spelling = "sub.e4m3x4.e2m1x4"]
-    pub fn sub_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 23, spelling = "sub.e4m3x4.e2m3x4"]
-    pub fn sub_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 23, spelling = "sub.e4m3x4.e3m2x4"]
-    pub fn sub_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 23, spelling = "sub.e4m3x4.e4m3x4"]
-    pub fn sub_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 23, spelling = "sub.e4m3x4.e5m2x4"]
-    pub fn sub_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 23, spelling = "sub.e4m3x4.ue8m0x4"]
-    pub fn sub_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "sub.e5m2x4.e2m1p4x4"]
-    pub fn sub_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "sub.e5m2x4.e2m1x4"]
-    pub fn sub_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "sub.e5m2x4.e2m3x4"]
-    pub fn sub_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "sub.e5m2x4.e3m2x4"]
-    pub fn sub_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "sub.e5m2x4.e4m3x4"]
-    pub fn sub_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "sub.e5m2x4.e5m2x4"]
-    pub fn sub_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "sub.e5m2x4.ue8m0x4"]
-    pub fn sub_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.e4m3x4.e2m1p4x4"]
-    pub fn sub_rn_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 24, spelling = "sub.rn.e4m3x4.e2m1x4"]
-    pub fn sub_rn_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.e4m3x4.e2m3x4"]
-    pub fn sub_rn_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.e4m3x4.e3m2x4"]
-    pub fn sub_rn_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.e4m3x4.e4m3x4"]
-    pub fn sub_rn_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.e4m3x4.e5m2x4"]
-    pub fn sub_rn_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.e4m3x4.ue8m0x4"]
-    pub fn sub_rn_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.e5m2x4.e2m1p4x4"]
-    pub fn sub_rn_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "sub.rn.e5m2x4.e2m1x4"]
-    pub fn sub_rn_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.e5m2x4.e2m3x4"]
-    pub fn sub_rn_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.e5m2x4.e3m2x4"]
-    pub fn sub_rn_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.e5m2x4.e4m3x4"]
-    pub fn sub_rn_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.e5m2x4.e5m2x4"]
-    pub fn sub_rn_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.e5m2x4.ue8m0x4"]
-    pub fn sub_rn_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.satfinite.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.satfinite.e4m3x4.e2m1p4x4"]
-    pub fn sub_rn_satfinite_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.satfinite.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 24, spelling = "sub.rn.satfinite.e4m3x4.e2m1x4"]
-    pub fn sub_rn_satfinite_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.satfinite.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.satfinite.e4m3x4.e2m3x4"]
-    pub fn sub_rn_satfinite_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.satfinite.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.satfinite.e4m3x4.e3m2x4"]
-    pub fn sub_rn_satfinite_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.satfinite.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.satfinite.e4m3x4.e4m3x4"]
-    pub fn sub_rn_satfinite_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.satfinite.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.satfinite.e4m3x4.e5m2x4"]
-    pub fn sub_rn_satfinite_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.satfinite.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 23, spelling = "sub.rn.satfinite.e4m3x4.ue8m0x4"]
-    pub fn sub_rn_satfinite_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.rn.satfinite.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.satfinite.e5m2x4.e2m1p4x4"]
-    pub fn sub_rn_satfinite_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.satfinite.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "sub.rn.satfinite.e5m2x4.e2m1x4"]
-    pub fn sub_rn_satfinite_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.satfinite.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.satfinite.e5m2x4.e2m3x4"]
-    pub fn sub_rn_satfinite_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.satfinite.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.satfinite.e5m2x4.e3m2x4"]
-    pub fn sub_rn_satfinite_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.satfinite.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.satfinite.e5m2x4.e4m3x4"]
-    pub fn sub_rn_satfinite_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.satfinite.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.satfinite.e5m2x4.e5m2x4"]
-    pub fn sub_rn_satfinite_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.rn.satfinite.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "sub.rn.satfinite.e5m2x4.ue8m0x4"]
-    pub fn sub_rn_satfinite_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.satfinite.e4m3x4.e2m1p4x4 d, a, c;`
-    #[body = 23, spelling = "sub.satfinite.e4m3x4.e2m1p4x4"]
-    pub fn sub_satfinite_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.satfinite.e4m3x4.e2m1x4 d, a, c;`
-    #[body = 24, spelling = "sub.satfinite.e4m3x4.e2m1x4"]
-    pub fn sub_satfinite_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.satfinite.e4m3x4.e2m3x4 d, a, c;`
-    #[body = 23, spelling = "sub.satfinite.e4m3x4.e2m3x4"]
-    pub fn sub_satfinite_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.satfinite.e4m3x4.e3m2x4 d, a, c;`
-    #[body = 23, spelling = "sub.satfinite.e4m3x4.e3m2x4"]
-    pub fn sub_satfinite_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.satfinite.e4m3x4.e4m3x4 d, a, c;`
-    #[body = 23, spelling = "sub.satfinite.e4m3x4.e4m3x4"]
-    pub fn sub_satfinite_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.satfinite.e4m3x4.e5m2x4 d, a, c;`
-    #[body = 23, spelling = "sub.satfinite.e4m3x4.e5m2x4"]
-    pub fn sub_satfinite_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.satfinite.e4m3x4.ue8m0x4 d, a, c;`
-    #[body = 23, spelling = "sub.satfinite.e4m3x4.ue8m0x4"]
-    pub fn sub_satfinite_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4;
-    /// `sub.satfinite.e5m2x4.e2m1p4x4 d, a, c;`
-    #[body = 25, spelling = "sub.satfinite.e5m2x4.e2m1p4x4"]
-    pub fn sub_satfinite_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.satfinite.e5m2x4.e2m1x4 d, a, c;`
-    #[body = 26, spelling = "sub.satfinite.e5m2x4.e2m1x4"]
-    pub fn sub_satfinite_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.satfinite.e5m2x4.e2m3x4 d, a, c;`
-    #[body = 25, spelling = "sub.satfinite.e5m2x4.e2m3x4"]
-    pub fn sub_satfinite_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.satfinite.e5m2x4.e3m2x4 d, a, c;`
-    #[body = 25, spelling = "sub.satfinite.e5m2x4.e3m2x4"]
-    pub fn sub_satfinite_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.satfinite.e5m2x4.e4m3x4 d, a, c;`
-    #[body = 25, spelling = "sub.satfinite.e5m2x4.e4m3x4"]
-    pub fn sub_satfinite_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.satfinite.e5m2x4.e5m2x4 d, a, c;`
-    #[body = 25, spelling = "sub.satfinite.e5m2x4.e5m2x4"]
-    pub fn sub_satfinite_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4;
-    /// `sub.satfinite.e5m2x4.ue8m0x4 d, a, c;`
-    #[body = 25, spelling = "sub.satfinite.e5m2x4.ue8m0x4"]
-    pub fn sub_satfinite_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4;
+/// `sub.sat.s32 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.sat.s32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_sat_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("sub.sat.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: i64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    4 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    5 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    6 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); S8x4(d) }
-    7 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); U8x4(d) }
-    8 => { let d: i32; let carry_out: u32; asm!("$spelling {0}, {1}, {2}; subc.u32 {3}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    9 => { let d: i64; let carry_out: u32; asm!("$spelling {0}, {1}, {2}; subc.u32 {3}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    10 => { let d: u32; let carry_out: u32; asm!("$spelling {0}, {1}, {2}; subc.u32 {3}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    11 => { let d: u64; let carry_out: u32; asm!("$spelling {0}, {1}, {2}; subc.u32 {3}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    12 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    13 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack)); F32x2(d) }
-    14 => { let d: f64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    15 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); F16(d) }
-    16 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); F16x2(d) }
-    17 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack)); Bf16(d) }
-    18 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    19 => { let d: f32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack)); d }
-    20 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack)); F32x2(d) }
-    21 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack)); F16x2(d) }
-    22 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    23 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    24 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E4m3x4(d) }
-    25 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
-    26 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack)); E5m2x4(d) }
+/// `sub.sat.s8x4 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.sat.s8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_sat_s8x4(a: S8x4, b: S8x4) -> S8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.sat.s8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        S8x4(d)
+    })
+}
+
+/// `sub.sat.u8x4 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.sat.u8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_sat_u8x4(a: U8x4, b: U8x4) -> U8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.sat.u8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U8x4(d)
+    })
+}
+
+/// `sub.u8x4 d, a, b;`
+///
+/// Subtracts one integer from another, or their packed lanes.
+///
+/// - Floors: sm_120f and later in its family from PTX 9.2; sm_107f and later in its family from 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_1_2!()]
+#[doc(alias = "sub.u8x4")]
+#[cfg_attr(lacks = "sm120f_ptx92_sm107f_ptx94", unavailable(sm120f_ptx92_sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_u8x4(a: U8x4, b: U8x4) -> U8x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.u8x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        U8x4(d)
+    })
+}
+
+/// `sub.cc.s32 d, a, b;`
+///
+/// Subtracts one integer from another and records the borrow in the carry flag.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_3!()]
+#[doc(alias = "sub.cc.s32")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn sub_cc_s32(a: i32, b: i32) -> (i32, bool) {
+    device!(unsafe {
+        let d: i32;
+        let carry_out: u32;
+        asm!("sub.cc.s32 {0}, {1}, {2}; subc.u32 {3}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `sub.cc.s64 d, a, b;`
+///
+/// Subtracts one integer from another and records the borrow in the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_3!()]
+#[doc(alias = "sub.cc.s64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn sub_cc_s64(a: i64, b: i64) -> (i64, bool) {
+    device!(unsafe {
+        let d: i64;
+        let carry_out: u32;
+        asm!("sub.cc.s64 {0}, {1}, {2}; subc.u32 {3}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `sub.cc.u32 d, a, b;`
+///
+/// Subtracts one integer from another and records the borrow in the carry flag.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_3!()]
+#[doc(alias = "sub.cc.u32")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn sub_cc_u32(a: u32, b: u32) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let carry_out: u32;
+        asm!("sub.cc.u32 {0}, {1}, {2}; subc.u32 {3}, 0, 0;", out(reg32) d, in(reg32) a, in(reg32) b, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `sub.cc.u64 d, a, b;`
+///
+/// Subtracts one integer from another and records the borrow in the carry flag.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_3!()]
+#[doc(alias = "sub.cc.u64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn sub_cc_u64(a: u64, b: u64) -> (u64, bool) {
+    device!(unsafe {
+        let d: u64;
+        let carry_out: u32;
+        asm!("sub.cc.u64 {0}, {1}, {2}; subc.u32 {3}, 0, 0;", out(reg64) d, in(reg64) a, in(reg64) b, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `sub.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.ftz.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn sub_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.ftz.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn sub_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rm.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sub_rm_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rm.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.ftz.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rm.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sub_rm_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rm.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.ftz.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rm.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sub_rm_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rm.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rm.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sub_rm_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rm.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rn.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_rn_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rn.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.ftz.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rn.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn sub_rn_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rn.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.ftz.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rn.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn sub_rn_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rn.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rn.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_rn_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rn.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rp.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sub_rp_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rp.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.ftz.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rp.ftz.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sub_rp_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rp.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.ftz.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rp.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sub_rp_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rp.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rp.sat.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn sub_rp_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rp.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rz.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_rz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.ftz.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rz.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn sub_rz_ftz_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rz.ftz.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.ftz.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.4
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rz.ftz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
+#[inline(always)]
+pub fn sub_rz_ftz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rz.ftz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rz.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_rz_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rz.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.sat.f32 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.sat.f32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn sub_sat_f32(a: f32, b: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.sat.f32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.ftz.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rm.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rm.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rm_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rm.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rm.ftz.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rm.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rm_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rm.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rn.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rn.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rn_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rn.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rn.ftz.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rn.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rn_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rn.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rp.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rp.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rp_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rp.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rp.ftz.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rp.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rp_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rp.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rz.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rz.ftz.f32x2 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rz.ftz.f32x2")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rz_ftz_f32x2(a: F32x2, b: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rz.ftz.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg64) a.0, in(reg64) b.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.f64 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn sub_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sub.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.f64 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rm.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn sub_rm_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sub.rm.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.f64 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rn.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn sub_rn_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sub.rn.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.f64 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rp.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn sub_rp_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sub.rp.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.f64 d, a, b;`
+///
+/// Subtracts one float from another, or one pair from another.
+///
+/// - Floors: sm_13 and later from PTX 1.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_4!()]
+#[doc(alias = "sub.rz.f64")]
+#[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
+#[inline(always)]
+pub fn sub_rz_f64(a: f64, b: f64) -> f64 {
+    device!(unsafe {
+        let d: f64;
+        asm!("sub.rz.f64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.f16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `sub.ftz.f16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_ftz_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.ftz.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `sub.ftz.sat.f16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.ftz.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_ftz_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.ftz.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `sub.rn.f16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_rn_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.rn.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `sub.rn.ftz.f16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.ftz.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_rn_ftz_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.rn.ftz.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `sub.rn.ftz.sat.f16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.ftz.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_rn_ftz_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.rn.ftz.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `sub.rn.sat.f16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_rn_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.rn.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `sub.sat.f16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.sat.f16")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_sat_f16(a: F16, b: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.sat.f16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `sub.f16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.ftz.f16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.ftz.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.ftz.sat.f16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.ftz.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.ftz.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.rn.f16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_rn_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.rn.ftz.f16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.ftz.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_rn_ftz_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.ftz.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.rn.ftz.sat.f16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.ftz.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_rn_ftz_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.ftz.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.rn.sat.f16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_rn_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.sat.f16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_53 and later from PTX 4.2
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.sat.f16x2")]
+#[cfg_attr(lacks = "sm53_ptx42", unavailable(sm53_ptx42))]
+#[inline(always)]
+pub fn sub_sat_f16x2(a: F16x2, b: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.sat.f16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.bf16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn sub_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `sub.rn.bf16 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn sub_rn_bf16(a: Bf16, b: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("sub.rn.bf16 {0}, {1}, {2};", out(reg16) d, in(reg16) a.0, in(reg16) b.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
+}
+
+/// `sub.bf16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn sub_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `sub.rn.bf16x2 d, a, b;`
+///
+/// Subtracts one 16-bit float from another, or one pair from another.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_2!()]
+#[doc(alias = "sub.rn.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn sub_rn_bf16x2(a: Bf16x2, b: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.bf16x2 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) b.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `sub.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rm.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rm_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rm.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rm.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rm_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rm.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.sat.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rm.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rm_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rm.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rm.sat.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rm.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rm_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rm.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rn.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rn_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rn.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rn.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rn_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rn.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.sat.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rn.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rn_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rn.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rn.sat.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rn.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rn_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rn.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rp.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rp_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rp.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rp.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rp_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rp.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.sat.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rp.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rp_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rp.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rp.sat.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rp.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rp_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rp.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rz.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rz_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rz.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rz.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rz_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rz.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.sat.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rz.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rz_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rz.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.rz.sat.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rz.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_rz_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.rz.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.sat.f32.bf16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.sat.f32.bf16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_sat_f32_bf16(a: Bf16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.sat.f32.bf16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.sat.f32.f16 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_100 and later from PTX 8.6
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.sat.f32.f16")]
+#[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
+#[inline(always)]
+pub fn sub_sat_f32_f16(a: F16, c: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sub.sat.f32.f16 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `sub.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rm.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rm.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rm_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rm.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rm.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rm.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rm_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rm.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rn.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rn.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rn_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rn.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rn.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rn.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rn_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rn.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rp.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rp.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rp_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rp.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rp.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rp.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rp_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rp.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rz.f32x2.bf16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rz.f32x2.bf16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rz_f32x2_bf16x2_f32x2(a: Bf16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rz.f32x2.bf16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rz.f32x2.f16x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rz.f32x2.f16x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rz_f32x2_f16x2_f32x2(a: F16x2, c: F32x2) -> F32x2 {
+    device!(unsafe {
+        let d: u64;
+        asm!("sub.rz.f32x2.f16x2.f32x2 {0}, {1}, {2};", out(reg64) d, in(reg32) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F32x2(d)
+    })
+}
+
+/// `sub.rz.ftz.f16x2.f32x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rz.ftz.f16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rz_ftz_f16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rz.ftz.f16x2.f32x2.f32x2 {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
+}
+
+/// `sub.rz.bf16x2.f32x2.f32x2 d, a, c;`
+///
+/// Subtracts floats where 16-bit and 32-bit formats meet, with no separate conversion.
+///
+/// - Floors: sm_107f and later in its family from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_5_2!()]
+#[doc(alias = "sub.rz.bf16x2.f32x2.f32x2")]
+#[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
+#[inline(always)]
+pub fn sub_rz_bf16x2_f32x2_f32x2(a: F32x2, c: F32x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rz.bf16x2.f32x2.f32x2 {0}, {1}, {2};", out(reg32) d, in(reg64) a.0, in(reg64) c.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `sub.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.rn.satfinite.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.rn.satfinite.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_rn_satfinite_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.rn.satfinite.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.satfinite.e4m3x4.e2m1p4x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e4m3x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e4m3x4_e2m1p4x4(a: E2m1p4x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e4m3x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.satfinite.e4m3x4.e2m1x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e4m3x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e4m3x4_e2m1x4(a: E2m1x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e4m3x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.satfinite.e4m3x4.e2m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e4m3x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e4m3x4_e2m3x4(a: E2m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e4m3x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.satfinite.e4m3x4.e3m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e4m3x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e4m3x4_e3m2x4(a: E3m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e4m3x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.satfinite.e4m3x4.e4m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e4m3x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e4m3x4_e4m3x4(a: E4m3x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e4m3x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.satfinite.e4m3x4.e5m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e4m3x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e4m3x4_e5m2x4(a: E5m2x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e4m3x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.satfinite.e4m3x4.ue8m0x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e4m3x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e4m3x4_ue8m0x4(a: Ue8m0x4, c: E4m3x4) -> E4m3x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e4m3x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E4m3x4(d)
+    })
+}
+
+/// `sub.satfinite.e5m2x4.e2m1p4x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e5m2x4.e2m1p4x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e5m2x4_e2m1p4x4(a: E2m1p4x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e5m2x4.e2m1p4x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.satfinite.e5m2x4.e2m1x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e5m2x4.e2m1x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e5m2x4_e2m1x4(a: E2m1x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e5m2x4.e2m1x4 {0}, {1}, {2};", out(reg32) d, in(reg16) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.satfinite.e5m2x4.e2m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e5m2x4.e2m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e5m2x4_e2m3x4(a: E2m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e5m2x4.e2m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.satfinite.e5m2x4.e3m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e5m2x4.e3m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e5m2x4_e3m2x4(a: E3m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e5m2x4.e3m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.satfinite.e5m2x4.e4m3x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e5m2x4.e4m3x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e5m2x4_e4m3x4(a: E4m3x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e5m2x4.e4m3x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.satfinite.e5m2x4.e5m2x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e5m2x4.e5m2x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e5m2x4_e5m2x4(a: E5m2x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e5m2x4.e5m2x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
+}
+
+/// `sub.satfinite.e5m2x4.ue8m0x4 d, a, c;`
+///
+/// Subtracts four 8-bit floats from four small floats, lane by lane.
+///
+/// - Floors: sm_100a, sm_103a from PTX 9.4
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_6_2!()]
+#[doc(alias = "sub.satfinite.e5m2x4.ue8m0x4")]
+#[cfg_attr(lacks = "sm100a_sm103a_ptx94", unavailable(sm100a_sm103a_ptx94))]
+#[inline(always)]
+pub fn sub_satfinite_e5m2x4_ue8m0x4(a: Ue8m0x4, c: E5m2x4) -> E5m2x4 {
+    device!(unsafe {
+        let d: u32;
+        asm!("sub.satfinite.e5m2x4.ue8m0x4 {0}, {1}, {2};", out(reg32) d, in(reg32) a.0, in(reg32) c.0, options(pure, nomem, nostack));
+        E5m2x4(d)
+    })
 }

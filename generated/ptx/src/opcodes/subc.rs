@@ -3,64 +3,164 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsE3425A2685;
-    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
-
-    /// `subc.cc.s32 d, a, b;`
-    #[body = 0, spelling = "subc.cc.s32"]
-    pub fn subc_cc_s32(a: i32, b: i32, carry: bool) -> (i32, bool);
-    /// `subc.cc.u32 d, a, b;`
-    #[body = 2, spelling = "subc.cc.u32"]
-    pub fn subc_cc_u32(a: u32, b: u32, carry: bool) -> (u32, bool);
+macro_rules! manual_9_7_2_4 {
+    () => { "- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)" };
 }
 
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
-
-    /// `subc.cc.s64 d, a, b;`
-    #[body = 1, spelling = "subc.cc.s64"]
-    pub fn subc_cc_s64(a: i64, b: i64, carry: bool) -> (i64, bool);
-    /// `subc.cc.u64 d, a, b;`
-    #[body = 3, spelling = "subc.cc.u64"]
-    pub fn subc_cc_u64(a: u64, b: u64, carry: bool) -> (u64, bool);
+/// `subc.cc.s32 d, a, b;`
+///
+/// Subtracts an integer and the borrow from another, and can record a new borrow.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_4!()]
+#[doc(alias = "subc.cc.s32")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn subc_cc_s32(a: i32, b: i32, carry: bool) -> (i32, bool) {
+    device!(unsafe {
+        let d: i32;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; subc.cc.s32 {0}, {1}, {2}; subc.u32 {4}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-functions! {
-    needs = NeedsE3425A2685;
-    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
-
-    /// `subc.s32 d, a, b;`
-    #[body = 4, spelling = "subc.s32"]
-    pub fn subc_s32(a: i32, b: i32, carry: bool) -> i32;
-    /// `subc.u32 d, a, b;`
-    #[body = 6, spelling = "subc.u32"]
-    pub fn subc_u32(a: u32, b: u32, carry: bool) -> u32;
+/// `subc.cc.s64 d, a, b;`
+///
+/// Subtracts an integer and the borrow from another, and can record a new borrow.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_4!()]
+#[doc(alias = "subc.cc.s64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn subc_cc_s64(a: i64, b: i64, carry: bool) -> (i64, bool) {
+    device!(unsafe {
+        let d: i64;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; subc.cc.s64 {0}, {1}, {2}; subc.u32 {4}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
-
-    /// `subc.s64 d, a, b;`
-    #[body = 5, spelling = "subc.s64"]
-    pub fn subc_s64(a: i64, b: i64, carry: bool) -> i64;
-    /// `subc.u64 d, a, b;`
-    #[body = 7, spelling = "subc.u64"]
-    pub fn subc_u64(a: u64, b: u64, carry: bool) -> u64;
+/// `subc.cc.u32 d, a, b;`
+///
+/// Subtracts an integer and the borrow from another, and can record a new borrow.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_4!()]
+#[doc(alias = "subc.cc.u32")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn subc_cc_u32(a: u32, b: u32, carry: bool) -> (u32, bool) {
+    device!(unsafe {
+        let d: u32;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; subc.cc.u32 {0}, {1}, {2}; subc.u32 {4}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
 }
 
-bodies! {
-    0 => { let d: i32; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; $spelling {0}, {1}, {2}; subc.u32 {4}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    1 => { let d: i64; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; $spelling {0}, {1}, {2}; subc.u32 {4}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    2 => { let d: u32; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; $spelling {0}, {1}, {2}; subc.u32 {4}, 0, 0; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    3 => { let d: u64; let carry_out: u32; asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; $spelling {0}, {1}, {2}; subc.u32 {4}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack)); (d, carry_out != 0) }
-    4 => { let d: i32; asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; $spelling {0}, {1}, {2}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    5 => { let d: i64; asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; $spelling {0}, {1}, {2}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    6 => { let d: u32; asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; $spelling {0}, {1}, {2}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
-    7 => { let d: u64; asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; $spelling {0}, {1}, {2}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, options(pure, nomem, nostack)); d }
+/// `subc.cc.u64 d, a, b;`
+///
+/// Subtracts an integer and the borrow from another, and can record a new borrow.
+///
+/// - Floors: sm_20 and later from PTX 4.3
+/// - Contract: pure, reads the carry flag, writes the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_4!()]
+#[doc(alias = "subc.cc.u64")]
+#[cfg_attr(lacks = "sm20_ptx43", unavailable(sm20_ptx43))]
+#[inline(always)]
+pub fn subc_cc_u64(a: u64, b: u64, carry: bool) -> (u64, bool) {
+    device!(unsafe {
+        let d: u64;
+        let carry_out: u32;
+        asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; subc.cc.u64 {0}, {1}, {2}; subc.u32 {4}, 0, 0; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, out(reg32) carry_out, options(pure, nomem, nostack));
+        (d, carry_out != 0)
+    })
+}
+
+/// `subc.s32 d, a, b;`
+///
+/// Subtracts an integer and the borrow from another, and can record a new borrow.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_4!()]
+#[doc(alias = "subc.s32")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn subc_s32(a: i32, b: i32, carry: bool) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; subc.s32 {0}, {1}, {2}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `subc.s64 d, a, b;`
+///
+/// Subtracts an integer and the borrow from another, and can record a new borrow.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_4!()]
+#[doc(alias = "subc.s64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn subc_s64(a: i64, b: i64, carry: bool) -> i64 {
+    device!(unsafe {
+        let d: i64;
+        asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; subc.s64 {0}, {1}, {2}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `subc.u32 d, a, b;`
+///
+/// Subtracts an integer and the borrow from another, and can record a new borrow.
+///
+/// - Floors: sm_10 and later from PTX 1.3
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_4!()]
+#[doc(alias = "subc.u32")]
+#[cfg_attr(lacks = "sm10_ptx13", unavailable(sm10_ptx13))]
+#[inline(always)]
+pub fn subc_u32(a: u32, b: u32, carry: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; subc.u32 {0}, {1}, {2}; }}", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `subc.u64 d, a, b;`
+///
+/// Subtracts an integer and the borrow from another, and can record a new borrow.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure, reads the carry flag; safe
+/// - Evidence: validated
+#[doc = manual_9_7_2_4!()]
+#[doc(alias = "subc.u64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn subc_u64(a: u64, b: u64, carry: bool) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("{{ .reg .b32 ptx_0; sub.cc.u32 ptx_0, 0, {3}; subc.u64 {0}, {1}, {2}; }}", out(reg64) d, in(reg64) a, in(reg64) b, in(reg32) carry as u32, options(pure, nomem, nostack));
+        d
+    })
 }

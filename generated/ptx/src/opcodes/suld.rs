@@ -3,2585 +3,20145 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `suld.b.1d.b16.clamp d, [a, b];`
-    #[body = 0, spelling = "suld.b.1d.b16.clamp"]
-    pub unsafe fn suld_b_1d_b16_clamp(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.b32.clamp d, [a, b];`
-    #[body = 2, spelling = "suld.b.1d.b32.clamp"]
-    pub unsafe fn suld_b_1d_b32_clamp(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.b8.clamp d, [a, b];`
-    #[body = 6, spelling = "suld.b.1d.b8.clamp"]
-    pub unsafe fn suld_b_1d_b8_clamp(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.2d.b16.clamp d, [a, b];`
-    #[body = 22, spelling = "suld.b.2d.b16.clamp"]
-    pub unsafe fn suld_b_2d_b16_clamp(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.b32.clamp d, [a, b];`
-    #[body = 24, spelling = "suld.b.2d.b32.clamp"]
-    pub unsafe fn suld_b_2d_b32_clamp(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.b8.clamp d, [a, b];`
-    #[body = 28, spelling = "suld.b.2d.b8.clamp"]
-    pub unsafe fn suld_b_2d_b8_clamp(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.v2.b64.clamp d, [a, b];`
-    #[body = 34, spelling = "suld.b.2d.v2.b64.clamp"]
-    pub unsafe fn suld_b_2d_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.3d.b16.clamp d, [a, b];`
-    #[body = 44, spelling = "suld.b.3d.b16.clamp"]
-    pub unsafe fn suld_b_3d_b16_clamp(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.b32.clamp d, [a, b];`
-    #[body = 46, spelling = "suld.b.3d.b32.clamp"]
-    pub unsafe fn suld_b_3d_b32_clamp(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.b8.clamp d, [a, b];`
-    #[body = 50, spelling = "suld.b.3d.b8.clamp"]
-    pub unsafe fn suld_b_3d_b8_clamp(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.a1d.b16.clamp d, [a, b];`
-    #[body = 22, spelling = "suld.b.a1d.b16.clamp"]
-    pub unsafe fn suld_b_a1d_b16_clamp(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.b32.clamp d, [a, b];`
-    #[body = 24, spelling = "suld.b.a1d.b32.clamp"]
-    pub unsafe fn suld_b_a1d_b32_clamp(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.b64.clamp d, [a, b];`
-    #[body = 26, spelling = "suld.b.a1d.b64.clamp"]
-    pub unsafe fn suld_b_a1d_b64_clamp(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.b8.clamp d, [a, b];`
-    #[body = 28, spelling = "suld.b.a1d.b8.clamp"]
-    pub unsafe fn suld_b_a1d_b8_clamp(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a2d.b16.clamp d, [a, b];`
-    #[body = 44, spelling = "suld.b.a2d.b16.clamp"]
-    pub unsafe fn suld_b_a2d_b16_clamp(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.b32.clamp d, [a, b];`
-    #[body = 46, spelling = "suld.b.a2d.b32.clamp"]
-    pub unsafe fn suld_b_a2d_b32_clamp(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.b8.clamp d, [a, b];`
-    #[body = 50, spelling = "suld.b.a2d.b8.clamp"]
-    pub unsafe fn suld_b_a2d_b8_clamp(a: u64, b: [u32; 4]) -> u8;
+macro_rules! manual_9_7_13_1 {
+    () => { "- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)" };
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `suld.b.1d.b16.trap d, [a, b];`
-    #[body = 1, spelling = "suld.b.1d.b16.trap"]
-    pub unsafe fn suld_b_1d_b16_trap(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.b32.trap d, [a, b];`
-    #[body = 3, spelling = "suld.b.1d.b32.trap"]
-    pub unsafe fn suld_b_1d_b32_trap(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.b64.trap d, [a, b];`
-    #[body = 5, spelling = "suld.b.1d.b64.trap"]
-    pub unsafe fn suld_b_1d_b64_trap(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.b8.trap d, [a, b];`
-    #[body = 7, spelling = "suld.b.1d.b8.trap"]
-    pub unsafe fn suld_b_1d_b8_trap(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.ca.b16.trap d, [a, b];`
-    #[body = 1, spelling = "suld.b.1d.ca.b16.trap"]
-    pub unsafe fn suld_b_1d_ca_b16_trap(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.ca.b32.trap d, [a, b];`
-    #[body = 3, spelling = "suld.b.1d.ca.b32.trap"]
-    pub unsafe fn suld_b_1d_ca_b32_trap(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.ca.b64.trap d, [a, b];`
-    #[body = 5, spelling = "suld.b.1d.ca.b64.trap"]
-    pub unsafe fn suld_b_1d_ca_b64_trap(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.ca.b8.trap d, [a, b];`
-    #[body = 7, spelling = "suld.b.1d.ca.b8.trap"]
-    pub unsafe fn suld_b_1d_ca_b8_trap(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.ca.v2.b16.trap d, [a, b];`
-    #[body = 9, spelling = "suld.b.1d.ca.v2.b16.trap"]
-    pub unsafe fn suld_b_1d_ca_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.ca.v2.b32.trap d, [a, b];`
-    #[body = 11, spelling = "suld.b.1d.ca.v2.b32.trap"]
-    pub unsafe fn suld_b_1d_ca_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.ca.v2.b64.trap d, [a, b];`
-    #[body = 13, spelling = "suld.b.1d.ca.v2.b64.trap"]
-    pub unsafe fn suld_b_1d_ca_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.ca.v2.b8.trap d, [a, b];`
-    #[body = 15, spelling = "suld.b.1d.ca.v2.b8.trap"]
-    pub unsafe fn suld_b_1d_ca_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.ca.v4.b16.trap d, [a, b];`
-    #[body = 17, spelling = "suld.b.1d.ca.v4.b16.trap"]
-    pub unsafe fn suld_b_1d_ca_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.ca.v4.b32.trap d, [a, b];`
-    #[body = 19, spelling = "suld.b.1d.ca.v4.b32.trap"]
-    pub unsafe fn suld_b_1d_ca_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.ca.v4.b8.trap d, [a, b];`
-    #[body = 21, spelling = "suld.b.1d.ca.v4.b8.trap"]
-    pub unsafe fn suld_b_1d_ca_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cg.b16.trap d, [a, b];`
-    #[body = 1, spelling = "suld.b.1d.cg.b16.trap"]
-    pub unsafe fn suld_b_1d_cg_b16_trap(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cg.b32.trap d, [a, b];`
-    #[body = 3, spelling = "suld.b.1d.cg.b32.trap"]
-    pub unsafe fn suld_b_1d_cg_b32_trap(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cg.b64.trap d, [a, b];`
-    #[body = 5, spelling = "suld.b.1d.cg.b64.trap"]
-    pub unsafe fn suld_b_1d_cg_b64_trap(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cg.b8.trap d, [a, b];`
-    #[body = 7, spelling = "suld.b.1d.cg.b8.trap"]
-    pub unsafe fn suld_b_1d_cg_b8_trap(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cg.v2.b16.trap d, [a, b];`
-    #[body = 9, spelling = "suld.b.1d.cg.v2.b16.trap"]
-    pub unsafe fn suld_b_1d_cg_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cg.v2.b32.trap d, [a, b];`
-    #[body = 11, spelling = "suld.b.1d.cg.v2.b32.trap"]
-    pub unsafe fn suld_b_1d_cg_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cg.v2.b64.trap d, [a, b];`
-    #[body = 13, spelling = "suld.b.1d.cg.v2.b64.trap"]
-    pub unsafe fn suld_b_1d_cg_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cg.v2.b8.trap d, [a, b];`
-    #[body = 15, spelling = "suld.b.1d.cg.v2.b8.trap"]
-    pub unsafe fn suld_b_1d_cg_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cg.v4.b16.trap d, [a, b];`
-    #[body = 17, spelling = "suld.b.1d.cg.v4.b16.trap"]
-    pub unsafe fn suld_b_1d_cg_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cg.v4.b32.trap d, [a, b];`
-    #[body = 19, spelling = "suld.b.1d.cg.v4.b32.trap"]
-    pub unsafe fn suld_b_1d_cg_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cg.v4.b8.trap d, [a, b];`
-    #[body = 21, spelling = "suld.b.1d.cg.v4.b8.trap"]
-    pub unsafe fn suld_b_1d_cg_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cs.b16.trap d, [a, b];`
-    #[body = 1, spelling = "suld.b.1d.cs.b16.trap"]
-    pub unsafe fn suld_b_1d_cs_b16_trap(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cs.b32.trap d, [a, b];`
-    #[body = 3, spelling = "suld.b.1d.cs.b32.trap"]
-    pub unsafe fn suld_b_1d_cs_b32_trap(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cs.b64.trap d, [a, b];`
-    #[body = 5, spelling = "suld.b.1d.cs.b64.trap"]
-    pub unsafe fn suld_b_1d_cs_b64_trap(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cs.b8.trap d, [a, b];`
-    #[body = 7, spelling = "suld.b.1d.cs.b8.trap"]
-    pub unsafe fn suld_b_1d_cs_b8_trap(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cs.v2.b16.trap d, [a, b];`
-    #[body = 9, spelling = "suld.b.1d.cs.v2.b16.trap"]
-    pub unsafe fn suld_b_1d_cs_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cs.v2.b32.trap d, [a, b];`
-    #[body = 11, spelling = "suld.b.1d.cs.v2.b32.trap"]
-    pub unsafe fn suld_b_1d_cs_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cs.v2.b64.trap d, [a, b];`
-    #[body = 13, spelling = "suld.b.1d.cs.v2.b64.trap"]
-    pub unsafe fn suld_b_1d_cs_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cs.v2.b8.trap d, [a, b];`
-    #[body = 15, spelling = "suld.b.1d.cs.v2.b8.trap"]
-    pub unsafe fn suld_b_1d_cs_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cs.v4.b16.trap d, [a, b];`
-    #[body = 17, spelling = "suld.b.1d.cs.v4.b16.trap"]
-    pub unsafe fn suld_b_1d_cs_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cs.v4.b32.trap d, [a, b];`
-    #[body = 19, spelling = "suld.b.1d.cs.v4.b32.trap"]
-    pub unsafe fn suld_b_1d_cs_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cs.v4.b8.trap d, [a, b];`
-    #[body = 21, spelling = "suld.b.1d.cs.v4.b8.trap"]
-    pub unsafe fn suld_b_1d_cs_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cv.b16.clamp d, [a, b];`
-    #[body = 1, spelling = "suld.b.1d.cv.b16.clamp"]
-    pub unsafe fn suld_b_1d_cv_b16_clamp(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cv.b16.trap d, [a, b];`
-    #[body = 1, spelling = "suld.b.1d.cv.b16.trap"]
-    pub unsafe fn suld_b_1d_cv_b16_trap(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cv.b16.zero d, [a, b];`
-    #[body = 1, spelling = "suld.b.1d.cv.b16.zero"]
-    pub unsafe fn suld_b_1d_cv_b16_zero(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cv.b32.clamp d, [a, b];`
-    #[body = 3, spelling = "suld.b.1d.cv.b32.clamp"]
-    pub unsafe fn suld_b_1d_cv_b32_clamp(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cv.b32.trap d, [a, b];`
-    #[body = 3, spelling = "suld.b.1d.cv.b32.trap"]
-    pub unsafe fn suld_b_1d_cv_b32_trap(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cv.b32.zero d, [a, b];`
-    #[body = 3, spelling = "suld.b.1d.cv.b32.zero"]
-    pub unsafe fn suld_b_1d_cv_b32_zero(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cv.b64.clamp d, [a, b];`
-    #[body = 5, spelling = "suld.b.1d.cv.b64.clamp"]
-    pub unsafe fn suld_b_1d_cv_b64_clamp(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cv.b64.trap d, [a, b];`
-    #[body = 5, spelling = "suld.b.1d.cv.b64.trap"]
-    pub unsafe fn suld_b_1d_cv_b64_trap(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cv.b64.zero d, [a, b];`
-    #[body = 5, spelling = "suld.b.1d.cv.b64.zero"]
-    pub unsafe fn suld_b_1d_cv_b64_zero(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cv.b8.clamp d, [a, b];`
-    #[body = 7, spelling = "suld.b.1d.cv.b8.clamp"]
-    pub unsafe fn suld_b_1d_cv_b8_clamp(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cv.b8.trap d, [a, b];`
-    #[body = 7, spelling = "suld.b.1d.cv.b8.trap"]
-    pub unsafe fn suld_b_1d_cv_b8_trap(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cv.b8.zero d, [a, b];`
-    #[body = 7, spelling = "suld.b.1d.cv.b8.zero"]
-    pub unsafe fn suld_b_1d_cv_b8_zero(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cv.v2.b16.clamp d, [a, b];`
-    #[body = 9, spelling = "suld.b.1d.cv.v2.b16.clamp"]
-    pub unsafe fn suld_b_1d_cv_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cv.v2.b16.trap d, [a, b];`
-    #[body = 9, spelling = "suld.b.1d.cv.v2.b16.trap"]
-    pub unsafe fn suld_b_1d_cv_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cv.v2.b16.zero d, [a, b];`
-    #[body = 9, spelling = "suld.b.1d.cv.v2.b16.zero"]
-    pub unsafe fn suld_b_1d_cv_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cv.v2.b32.clamp d, [a, b];`
-    #[body = 11, spelling = "suld.b.1d.cv.v2.b32.clamp"]
-    pub unsafe fn suld_b_1d_cv_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cv.v2.b32.trap d, [a, b];`
-    #[body = 11, spelling = "suld.b.1d.cv.v2.b32.trap"]
-    pub unsafe fn suld_b_1d_cv_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cv.v2.b32.zero d, [a, b];`
-    #[body = 11, spelling = "suld.b.1d.cv.v2.b32.zero"]
-    pub unsafe fn suld_b_1d_cv_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cv.v2.b64.clamp d, [a, b];`
-    #[body = 13, spelling = "suld.b.1d.cv.v2.b64.clamp"]
-    pub unsafe fn suld_b_1d_cv_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cv.v2.b64.trap d, [a, b];`
-    #[body = 13, spelling = "suld.b.1d.cv.v2.b64.trap"]
-    pub unsafe fn suld_b_1d_cv_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cv.v2.b64.zero d, [a, b];`
-    #[body = 13, spelling = "suld.b.1d.cv.v2.b64.zero"]
-    pub unsafe fn suld_b_1d_cv_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cv.v2.b8.clamp d, [a, b];`
-    #[body = 15, spelling = "suld.b.1d.cv.v2.b8.clamp"]
-    pub unsafe fn suld_b_1d_cv_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cv.v2.b8.trap d, [a, b];`
-    #[body = 15, spelling = "suld.b.1d.cv.v2.b8.trap"]
-    pub unsafe fn suld_b_1d_cv_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cv.v2.b8.zero d, [a, b];`
-    #[body = 15, spelling = "suld.b.1d.cv.v2.b8.zero"]
-    pub unsafe fn suld_b_1d_cv_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cv.v4.b16.clamp d, [a, b];`
-    #[body = 17, spelling = "suld.b.1d.cv.v4.b16.clamp"]
-    pub unsafe fn suld_b_1d_cv_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cv.v4.b16.trap d, [a, b];`
-    #[body = 17, spelling = "suld.b.1d.cv.v4.b16.trap"]
-    pub unsafe fn suld_b_1d_cv_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cv.v4.b16.zero d, [a, b];`
-    #[body = 17, spelling = "suld.b.1d.cv.v4.b16.zero"]
-    pub unsafe fn suld_b_1d_cv_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cv.v4.b32.clamp d, [a, b];`
-    #[body = 19, spelling = "suld.b.1d.cv.v4.b32.clamp"]
-    pub unsafe fn suld_b_1d_cv_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cv.v4.b32.trap d, [a, b];`
-    #[body = 19, spelling = "suld.b.1d.cv.v4.b32.trap"]
-    pub unsafe fn suld_b_1d_cv_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cv.v4.b32.zero d, [a, b];`
-    #[body = 19, spelling = "suld.b.1d.cv.v4.b32.zero"]
-    pub unsafe fn suld_b_1d_cv_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cv.v4.b8.clamp d, [a, b];`
-    #[body = 21, spelling = "suld.b.1d.cv.v4.b8.clamp"]
-    pub unsafe fn suld_b_1d_cv_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cv.v4.b8.trap d, [a, b];`
-    #[body = 21, spelling = "suld.b.1d.cv.v4.b8.trap"]
-    pub unsafe fn suld_b_1d_cv_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cv.v4.b8.zero d, [a, b];`
-    #[body = 21, spelling = "suld.b.1d.cv.v4.b8.zero"]
-    pub unsafe fn suld_b_1d_cv_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.v2.b16.trap d, [a, b];`
-    #[body = 9, spelling = "suld.b.1d.v2.b16.trap"]
-    pub unsafe fn suld_b_1d_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.v2.b32.trap d, [a, b];`
-    #[body = 11, spelling = "suld.b.1d.v2.b32.trap"]
-    pub unsafe fn suld_b_1d_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.v2.b64.trap d, [a, b];`
-    #[body = 13, spelling = "suld.b.1d.v2.b64.trap"]
-    pub unsafe fn suld_b_1d_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.v2.b8.trap d, [a, b];`
-    #[body = 15, spelling = "suld.b.1d.v2.b8.trap"]
-    pub unsafe fn suld_b_1d_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.v4.b16.trap d, [a, b];`
-    #[body = 17, spelling = "suld.b.1d.v4.b16.trap"]
-    pub unsafe fn suld_b_1d_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.v4.b32.trap d, [a, b];`
-    #[body = 19, spelling = "suld.b.1d.v4.b32.trap"]
-    pub unsafe fn suld_b_1d_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.v4.b8.trap d, [a, b];`
-    #[body = 21, spelling = "suld.b.1d.v4.b8.trap"]
-    pub unsafe fn suld_b_1d_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.2d.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.2d.b16.trap"]
-    pub unsafe fn suld_b_2d_b16_trap(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.2d.b32.trap"]
-    pub unsafe fn suld_b_2d_b32_trap(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.2d.b64.trap"]
-    pub unsafe fn suld_b_2d_b64_trap(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.2d.b8.trap"]
-    pub unsafe fn suld_b_2d_b8_trap(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.ca.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.2d.ca.b16.trap"]
-    pub unsafe fn suld_b_2d_ca_b16_trap(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.ca.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.2d.ca.b32.trap"]
-    pub unsafe fn suld_b_2d_ca_b32_trap(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.ca.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.2d.ca.b64.trap"]
-    pub unsafe fn suld_b_2d_ca_b64_trap(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.ca.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.2d.ca.b8.trap"]
-    pub unsafe fn suld_b_2d_ca_b8_trap(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.ca.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.2d.ca.v2.b16.trap"]
-    pub unsafe fn suld_b_2d_ca_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.ca.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.2d.ca.v2.b32.trap"]
-    pub unsafe fn suld_b_2d_ca_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.ca.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.2d.ca.v2.b64.trap"]
-    pub unsafe fn suld_b_2d_ca_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.ca.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.2d.ca.v2.b8.trap"]
-    pub unsafe fn suld_b_2d_ca_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.ca.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.2d.ca.v4.b16.trap"]
-    pub unsafe fn suld_b_2d_ca_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.ca.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.2d.ca.v4.b32.trap"]
-    pub unsafe fn suld_b_2d_ca_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.ca.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.2d.ca.v4.b8.trap"]
-    pub unsafe fn suld_b_2d_ca_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cg.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.2d.cg.b16.trap"]
-    pub unsafe fn suld_b_2d_cg_b16_trap(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cg.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.2d.cg.b32.trap"]
-    pub unsafe fn suld_b_2d_cg_b32_trap(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cg.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.2d.cg.b64.trap"]
-    pub unsafe fn suld_b_2d_cg_b64_trap(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cg.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.2d.cg.b8.trap"]
-    pub unsafe fn suld_b_2d_cg_b8_trap(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cg.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.2d.cg.v2.b16.trap"]
-    pub unsafe fn suld_b_2d_cg_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cg.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.2d.cg.v2.b32.trap"]
-    pub unsafe fn suld_b_2d_cg_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cg.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.2d.cg.v2.b64.trap"]
-    pub unsafe fn suld_b_2d_cg_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cg.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.2d.cg.v2.b8.trap"]
-    pub unsafe fn suld_b_2d_cg_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cg.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.2d.cg.v4.b16.trap"]
-    pub unsafe fn suld_b_2d_cg_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cg.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.2d.cg.v4.b32.trap"]
-    pub unsafe fn suld_b_2d_cg_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cg.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.2d.cg.v4.b8.trap"]
-    pub unsafe fn suld_b_2d_cg_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cs.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.2d.cs.b16.trap"]
-    pub unsafe fn suld_b_2d_cs_b16_trap(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cs.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.2d.cs.b32.trap"]
-    pub unsafe fn suld_b_2d_cs_b32_trap(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cs.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.2d.cs.b64.trap"]
-    pub unsafe fn suld_b_2d_cs_b64_trap(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cs.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.2d.cs.b8.trap"]
-    pub unsafe fn suld_b_2d_cs_b8_trap(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cs.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.2d.cs.v2.b16.trap"]
-    pub unsafe fn suld_b_2d_cs_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cs.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.2d.cs.v2.b32.trap"]
-    pub unsafe fn suld_b_2d_cs_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cs.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.2d.cs.v2.b64.trap"]
-    pub unsafe fn suld_b_2d_cs_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cs.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.2d.cs.v2.b8.trap"]
-    pub unsafe fn suld_b_2d_cs_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cs.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.2d.cs.v4.b16.trap"]
-    pub unsafe fn suld_b_2d_cs_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cs.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.2d.cs.v4.b32.trap"]
-    pub unsafe fn suld_b_2d_cs_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cs.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.2d.cs.v4.b8.trap"]
-    pub unsafe fn suld_b_2d_cs_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cv.b16.clamp d, [a, b];`
-    #[body = 23, spelling = "suld.b.2d.cv.b16.clamp"]
-    pub unsafe fn suld_b_2d_cv_b16_clamp(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cv.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.2d.cv.b16.trap"]
-    pub unsafe fn suld_b_2d_cv_b16_trap(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cv.b16.zero d, [a, b];`
-    #[body = 23, spelling = "suld.b.2d.cv.b16.zero"]
-    pub unsafe fn suld_b_2d_cv_b16_zero(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cv.b32.clamp d, [a, b];`
-    #[body = 25, spelling = "suld.b.2d.cv.b32.clamp"]
-    pub unsafe fn suld_b_2d_cv_b32_clamp(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cv.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.2d.cv.b32.trap"]
-    pub unsafe fn suld_b_2d_cv_b32_trap(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cv.b32.zero d, [a, b];`
-    #[body = 25, spelling = "suld.b.2d.cv.b32.zero"]
-    pub unsafe fn suld_b_2d_cv_b32_zero(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cv.b64.clamp d, [a, b];`
-    #[body = 27, spelling = "suld.b.2d.cv.b64.clamp"]
-    pub unsafe fn suld_b_2d_cv_b64_clamp(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cv.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.2d.cv.b64.trap"]
-    pub unsafe fn suld_b_2d_cv_b64_trap(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cv.b64.zero d, [a, b];`
-    #[body = 27, spelling = "suld.b.2d.cv.b64.zero"]
-    pub unsafe fn suld_b_2d_cv_b64_zero(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cv.b8.clamp d, [a, b];`
-    #[body = 29, spelling = "suld.b.2d.cv.b8.clamp"]
-    pub unsafe fn suld_b_2d_cv_b8_clamp(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cv.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.2d.cv.b8.trap"]
-    pub unsafe fn suld_b_2d_cv_b8_trap(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cv.b8.zero d, [a, b];`
-    #[body = 29, spelling = "suld.b.2d.cv.b8.zero"]
-    pub unsafe fn suld_b_2d_cv_b8_zero(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cv.v2.b16.clamp d, [a, b];`
-    #[body = 31, spelling = "suld.b.2d.cv.v2.b16.clamp"]
-    pub unsafe fn suld_b_2d_cv_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cv.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.2d.cv.v2.b16.trap"]
-    pub unsafe fn suld_b_2d_cv_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cv.v2.b16.zero d, [a, b];`
-    #[body = 31, spelling = "suld.b.2d.cv.v2.b16.zero"]
-    pub unsafe fn suld_b_2d_cv_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cv.v2.b32.clamp d, [a, b];`
-    #[body = 33, spelling = "suld.b.2d.cv.v2.b32.clamp"]
-    pub unsafe fn suld_b_2d_cv_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cv.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.2d.cv.v2.b32.trap"]
-    pub unsafe fn suld_b_2d_cv_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cv.v2.b32.zero d, [a, b];`
-    #[body = 33, spelling = "suld.b.2d.cv.v2.b32.zero"]
-    pub unsafe fn suld_b_2d_cv_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cv.v2.b64.clamp d, [a, b];`
-    #[body = 35, spelling = "suld.b.2d.cv.v2.b64.clamp"]
-    pub unsafe fn suld_b_2d_cv_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cv.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.2d.cv.v2.b64.trap"]
-    pub unsafe fn suld_b_2d_cv_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cv.v2.b64.zero d, [a, b];`
-    #[body = 35, spelling = "suld.b.2d.cv.v2.b64.zero"]
-    pub unsafe fn suld_b_2d_cv_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cv.v2.b8.clamp d, [a, b];`
-    #[body = 37, spelling = "suld.b.2d.cv.v2.b8.clamp"]
-    pub unsafe fn suld_b_2d_cv_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cv.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.2d.cv.v2.b8.trap"]
-    pub unsafe fn suld_b_2d_cv_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cv.v2.b8.zero d, [a, b];`
-    #[body = 37, spelling = "suld.b.2d.cv.v2.b8.zero"]
-    pub unsafe fn suld_b_2d_cv_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cv.v4.b16.clamp d, [a, b];`
-    #[body = 39, spelling = "suld.b.2d.cv.v4.b16.clamp"]
-    pub unsafe fn suld_b_2d_cv_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cv.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.2d.cv.v4.b16.trap"]
-    pub unsafe fn suld_b_2d_cv_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cv.v4.b16.zero d, [a, b];`
-    #[body = 39, spelling = "suld.b.2d.cv.v4.b16.zero"]
-    pub unsafe fn suld_b_2d_cv_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cv.v4.b32.clamp d, [a, b];`
-    #[body = 41, spelling = "suld.b.2d.cv.v4.b32.clamp"]
-    pub unsafe fn suld_b_2d_cv_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cv.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.2d.cv.v4.b32.trap"]
-    pub unsafe fn suld_b_2d_cv_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cv.v4.b32.zero d, [a, b];`
-    #[body = 41, spelling = "suld.b.2d.cv.v4.b32.zero"]
-    pub unsafe fn suld_b_2d_cv_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cv.v4.b8.clamp d, [a, b];`
-    #[body = 43, spelling = "suld.b.2d.cv.v4.b8.clamp"]
-    pub unsafe fn suld_b_2d_cv_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cv.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.2d.cv.v4.b8.trap"]
-    pub unsafe fn suld_b_2d_cv_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cv.v4.b8.zero d, [a, b];`
-    #[body = 43, spelling = "suld.b.2d.cv.v4.b8.zero"]
-    pub unsafe fn suld_b_2d_cv_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.2d.v2.b16.trap"]
-    pub unsafe fn suld_b_2d_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.2d.v2.b32.trap"]
-    pub unsafe fn suld_b_2d_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.2d.v2.b64.trap"]
-    pub unsafe fn suld_b_2d_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.2d.v2.b8.trap"]
-    pub unsafe fn suld_b_2d_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.2d.v4.b16.trap"]
-    pub unsafe fn suld_b_2d_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.2d.v4.b32.trap"]
-    pub unsafe fn suld_b_2d_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.2d.v4.b8.trap"]
-    pub unsafe fn suld_b_2d_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.3d.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.3d.b16.trap"]
-    pub unsafe fn suld_b_3d_b16_trap(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.3d.b32.trap"]
-    pub unsafe fn suld_b_3d_b32_trap(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.3d.b64.trap"]
-    pub unsafe fn suld_b_3d_b64_trap(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.3d.b8.trap"]
-    pub unsafe fn suld_b_3d_b8_trap(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.ca.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.3d.ca.b16.trap"]
-    pub unsafe fn suld_b_3d_ca_b16_trap(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.ca.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.3d.ca.b32.trap"]
-    pub unsafe fn suld_b_3d_ca_b32_trap(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.ca.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.3d.ca.b64.trap"]
-    pub unsafe fn suld_b_3d_ca_b64_trap(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.ca.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.3d.ca.b8.trap"]
-    pub unsafe fn suld_b_3d_ca_b8_trap(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.ca.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.3d.ca.v2.b16.trap"]
-    pub unsafe fn suld_b_3d_ca_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.ca.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.3d.ca.v2.b32.trap"]
-    pub unsafe fn suld_b_3d_ca_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.ca.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.3d.ca.v2.b64.trap"]
-    pub unsafe fn suld_b_3d_ca_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.ca.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.3d.ca.v2.b8.trap"]
-    pub unsafe fn suld_b_3d_ca_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.ca.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.3d.ca.v4.b16.trap"]
-    pub unsafe fn suld_b_3d_ca_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.ca.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.3d.ca.v4.b32.trap"]
-    pub unsafe fn suld_b_3d_ca_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.ca.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.3d.ca.v4.b8.trap"]
-    pub unsafe fn suld_b_3d_ca_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cg.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.3d.cg.b16.trap"]
-    pub unsafe fn suld_b_3d_cg_b16_trap(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cg.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.3d.cg.b32.trap"]
-    pub unsafe fn suld_b_3d_cg_b32_trap(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cg.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.3d.cg.b64.trap"]
-    pub unsafe fn suld_b_3d_cg_b64_trap(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cg.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.3d.cg.b8.trap"]
-    pub unsafe fn suld_b_3d_cg_b8_trap(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cg.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.3d.cg.v2.b16.trap"]
-    pub unsafe fn suld_b_3d_cg_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cg.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.3d.cg.v2.b32.trap"]
-    pub unsafe fn suld_b_3d_cg_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cg.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.3d.cg.v2.b64.trap"]
-    pub unsafe fn suld_b_3d_cg_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cg.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.3d.cg.v2.b8.trap"]
-    pub unsafe fn suld_b_3d_cg_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cg.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.3d.cg.v4.b16.trap"]
-    pub unsafe fn suld_b_3d_cg_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cg.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.3d.cg.v4.b32.trap"]
-    pub unsafe fn suld_b_3d_cg_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cg.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.3d.cg.v4.b8.trap"]
-    pub unsafe fn suld_b_3d_cg_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cs.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.3d.cs.b16.trap"]
-    pub unsafe fn suld_b_3d_cs_b16_trap(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cs.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.3d.cs.b32.trap"]
-    pub unsafe fn suld_b_3d_cs_b32_trap(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cs.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.3d.cs.b64.trap"]
-    pub unsafe fn suld_b_3d_cs_b64_trap(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cs.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.3d.cs.b8.trap"]
-    pub unsafe fn suld_b_3d_cs_b8_trap(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cs.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.3d.cs.v2.b16.trap"]
-    pub unsafe fn suld_b_3d_cs_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cs.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.3d.cs.v2.b32.trap"]
-    pub unsafe fn suld_b_3d_cs_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cs.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.3d.cs.v2.b64.trap"]
-    pub unsafe fn suld_b_3d_cs_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cs.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.3d.cs.v2.b8.trap"]
-    pub unsafe fn suld_b_3d_cs_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cs.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.3d.cs.v4.b16.trap"]
-    pub unsafe fn suld_b_3d_cs_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cs.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.3d.cs.v4.b32.trap"]
-    pub unsafe fn suld_b_3d_cs_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cs.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.3d.cs.v4.b8.trap"]
-    pub unsafe fn suld_b_3d_cs_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cv.b16.clamp d, [a, b];`
-    #[body = 45, spelling = "suld.b.3d.cv.b16.clamp"]
-    pub unsafe fn suld_b_3d_cv_b16_clamp(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cv.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.3d.cv.b16.trap"]
-    pub unsafe fn suld_b_3d_cv_b16_trap(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cv.b16.zero d, [a, b];`
-    #[body = 45, spelling = "suld.b.3d.cv.b16.zero"]
-    pub unsafe fn suld_b_3d_cv_b16_zero(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cv.b32.clamp d, [a, b];`
-    #[body = 47, spelling = "suld.b.3d.cv.b32.clamp"]
-    pub unsafe fn suld_b_3d_cv_b32_clamp(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cv.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.3d.cv.b32.trap"]
-    pub unsafe fn suld_b_3d_cv_b32_trap(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cv.b32.zero d, [a, b];`
-    #[body = 47, spelling = "suld.b.3d.cv.b32.zero"]
-    pub unsafe fn suld_b_3d_cv_b32_zero(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cv.b64.clamp d, [a, b];`
-    #[body = 49, spelling = "suld.b.3d.cv.b64.clamp"]
-    pub unsafe fn suld_b_3d_cv_b64_clamp(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cv.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.3d.cv.b64.trap"]
-    pub unsafe fn suld_b_3d_cv_b64_trap(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cv.b64.zero d, [a, b];`
-    #[body = 49, spelling = "suld.b.3d.cv.b64.zero"]
-    pub unsafe fn suld_b_3d_cv_b64_zero(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cv.b8.clamp d, [a, b];`
-    #[body = 51, spelling = "suld.b.3d.cv.b8.clamp"]
-    pub unsafe fn suld_b_3d_cv_b8_clamp(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cv.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.3d.cv.b8.trap"]
-    pub unsafe fn suld_b_3d_cv_b8_trap(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cv.b8.zero d, [a, b];`
-    #[body = 51, spelling = "suld.b.3d.cv.b8.zero"]
-    pub unsafe fn suld_b_3d_cv_b8_zero(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cv.v2.b16.clamp d, [a, b];`
-    #[body = 53, spelling = "suld.b.3d.cv.v2.b16.clamp"]
-    pub unsafe fn suld_b_3d_cv_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cv.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.3d.cv.v2.b16.trap"]
-    pub unsafe fn suld_b_3d_cv_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cv.v2.b16.zero d, [a, b];`
-    #[body = 53, spelling = "suld.b.3d.cv.v2.b16.zero"]
-    pub unsafe fn suld_b_3d_cv_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cv.v2.b32.clamp d, [a, b];`
-    #[body = 55, spelling = "suld.b.3d.cv.v2.b32.clamp"]
-    pub unsafe fn suld_b_3d_cv_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cv.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.3d.cv.v2.b32.trap"]
-    pub unsafe fn suld_b_3d_cv_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cv.v2.b32.zero d, [a, b];`
-    #[body = 55, spelling = "suld.b.3d.cv.v2.b32.zero"]
-    pub unsafe fn suld_b_3d_cv_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cv.v2.b64.clamp d, [a, b];`
-    #[body = 57, spelling = "suld.b.3d.cv.v2.b64.clamp"]
-    pub unsafe fn suld_b_3d_cv_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cv.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.3d.cv.v2.b64.trap"]
-    pub unsafe fn suld_b_3d_cv_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cv.v2.b64.zero d, [a, b];`
-    #[body = 57, spelling = "suld.b.3d.cv.v2.b64.zero"]
-    pub unsafe fn suld_b_3d_cv_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cv.v2.b8.clamp d, [a, b];`
-    #[body = 59, spelling = "suld.b.3d.cv.v2.b8.clamp"]
-    pub unsafe fn suld_b_3d_cv_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cv.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.3d.cv.v2.b8.trap"]
-    pub unsafe fn suld_b_3d_cv_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cv.v2.b8.zero d, [a, b];`
-    #[body = 59, spelling = "suld.b.3d.cv.v2.b8.zero"]
-    pub unsafe fn suld_b_3d_cv_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cv.v4.b16.clamp d, [a, b];`
-    #[body = 61, spelling = "suld.b.3d.cv.v4.b16.clamp"]
-    pub unsafe fn suld_b_3d_cv_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cv.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.3d.cv.v4.b16.trap"]
-    pub unsafe fn suld_b_3d_cv_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cv.v4.b16.zero d, [a, b];`
-    #[body = 61, spelling = "suld.b.3d.cv.v4.b16.zero"]
-    pub unsafe fn suld_b_3d_cv_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cv.v4.b32.clamp d, [a, b];`
-    #[body = 63, spelling = "suld.b.3d.cv.v4.b32.clamp"]
-    pub unsafe fn suld_b_3d_cv_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cv.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.3d.cv.v4.b32.trap"]
-    pub unsafe fn suld_b_3d_cv_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cv.v4.b32.zero d, [a, b];`
-    #[body = 63, spelling = "suld.b.3d.cv.v4.b32.zero"]
-    pub unsafe fn suld_b_3d_cv_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cv.v4.b8.clamp d, [a, b];`
-    #[body = 65, spelling = "suld.b.3d.cv.v4.b8.clamp"]
-    pub unsafe fn suld_b_3d_cv_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cv.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.3d.cv.v4.b8.trap"]
-    pub unsafe fn suld_b_3d_cv_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cv.v4.b8.zero d, [a, b];`
-    #[body = 65, spelling = "suld.b.3d.cv.v4.b8.zero"]
-    pub unsafe fn suld_b_3d_cv_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.3d.v2.b16.trap"]
-    pub unsafe fn suld_b_3d_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.3d.v2.b32.trap"]
-    pub unsafe fn suld_b_3d_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.3d.v2.b64.trap"]
-    pub unsafe fn suld_b_3d_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.3d.v2.b8.trap"]
-    pub unsafe fn suld_b_3d_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.3d.v4.b16.trap"]
-    pub unsafe fn suld_b_3d_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.3d.v4.b32.trap"]
-    pub unsafe fn suld_b_3d_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.3d.v4.b8.trap"]
-    pub unsafe fn suld_b_3d_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.a1d.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.a1d.b16.trap"]
-    pub unsafe fn suld_b_a1d_b16_trap(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.a1d.b32.trap"]
-    pub unsafe fn suld_b_a1d_b32_trap(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.a1d.b64.trap"]
-    pub unsafe fn suld_b_a1d_b64_trap(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.a1d.b8.trap"]
-    pub unsafe fn suld_b_a1d_b8_trap(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.ca.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.a1d.ca.b16.trap"]
-    pub unsafe fn suld_b_a1d_ca_b16_trap(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.ca.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.a1d.ca.b32.trap"]
-    pub unsafe fn suld_b_a1d_ca_b32_trap(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.ca.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.a1d.ca.b64.trap"]
-    pub unsafe fn suld_b_a1d_ca_b64_trap(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.ca.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.a1d.ca.b8.trap"]
-    pub unsafe fn suld_b_a1d_ca_b8_trap(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.ca.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.a1d.ca.v2.b16.trap"]
-    pub unsafe fn suld_b_a1d_ca_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.ca.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.a1d.ca.v2.b32.trap"]
-    pub unsafe fn suld_b_a1d_ca_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.ca.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.a1d.ca.v2.b64.trap"]
-    pub unsafe fn suld_b_a1d_ca_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.ca.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.a1d.ca.v2.b8.trap"]
-    pub unsafe fn suld_b_a1d_ca_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.ca.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.a1d.ca.v4.b16.trap"]
-    pub unsafe fn suld_b_a1d_ca_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.ca.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.a1d.ca.v4.b32.trap"]
-    pub unsafe fn suld_b_a1d_ca_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.ca.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.a1d.ca.v4.b8.trap"]
-    pub unsafe fn suld_b_a1d_ca_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cg.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.a1d.cg.b16.trap"]
-    pub unsafe fn suld_b_a1d_cg_b16_trap(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cg.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.a1d.cg.b32.trap"]
-    pub unsafe fn suld_b_a1d_cg_b32_trap(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cg.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.a1d.cg.b64.trap"]
-    pub unsafe fn suld_b_a1d_cg_b64_trap(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cg.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.a1d.cg.b8.trap"]
-    pub unsafe fn suld_b_a1d_cg_b8_trap(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cg.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.a1d.cg.v2.b16.trap"]
-    pub unsafe fn suld_b_a1d_cg_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cg.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.a1d.cg.v2.b32.trap"]
-    pub unsafe fn suld_b_a1d_cg_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cg.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.a1d.cg.v2.b64.trap"]
-    pub unsafe fn suld_b_a1d_cg_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cg.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.a1d.cg.v2.b8.trap"]
-    pub unsafe fn suld_b_a1d_cg_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cg.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.a1d.cg.v4.b16.trap"]
-    pub unsafe fn suld_b_a1d_cg_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cg.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.a1d.cg.v4.b32.trap"]
-    pub unsafe fn suld_b_a1d_cg_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cg.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.a1d.cg.v4.b8.trap"]
-    pub unsafe fn suld_b_a1d_cg_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cs.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.a1d.cs.b16.trap"]
-    pub unsafe fn suld_b_a1d_cs_b16_trap(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cs.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.a1d.cs.b32.trap"]
-    pub unsafe fn suld_b_a1d_cs_b32_trap(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cs.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.a1d.cs.b64.trap"]
-    pub unsafe fn suld_b_a1d_cs_b64_trap(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cs.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.a1d.cs.b8.trap"]
-    pub unsafe fn suld_b_a1d_cs_b8_trap(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cs.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.a1d.cs.v2.b16.trap"]
-    pub unsafe fn suld_b_a1d_cs_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cs.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.a1d.cs.v2.b32.trap"]
-    pub unsafe fn suld_b_a1d_cs_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cs.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.a1d.cs.v2.b64.trap"]
-    pub unsafe fn suld_b_a1d_cs_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cs.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.a1d.cs.v2.b8.trap"]
-    pub unsafe fn suld_b_a1d_cs_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cs.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.a1d.cs.v4.b16.trap"]
-    pub unsafe fn suld_b_a1d_cs_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cs.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.a1d.cs.v4.b32.trap"]
-    pub unsafe fn suld_b_a1d_cs_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cs.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.a1d.cs.v4.b8.trap"]
-    pub unsafe fn suld_b_a1d_cs_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cv.b16.clamp d, [a, b];`
-    #[body = 23, spelling = "suld.b.a1d.cv.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cv_b16_clamp(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cv.b16.trap d, [a, b];`
-    #[body = 23, spelling = "suld.b.a1d.cv.b16.trap"]
-    pub unsafe fn suld_b_a1d_cv_b16_trap(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cv.b16.zero d, [a, b];`
-    #[body = 23, spelling = "suld.b.a1d.cv.b16.zero"]
-    pub unsafe fn suld_b_a1d_cv_b16_zero(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cv.b32.clamp d, [a, b];`
-    #[body = 25, spelling = "suld.b.a1d.cv.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cv_b32_clamp(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cv.b32.trap d, [a, b];`
-    #[body = 25, spelling = "suld.b.a1d.cv.b32.trap"]
-    pub unsafe fn suld_b_a1d_cv_b32_trap(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cv.b32.zero d, [a, b];`
-    #[body = 25, spelling = "suld.b.a1d.cv.b32.zero"]
-    pub unsafe fn suld_b_a1d_cv_b32_zero(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cv.b64.clamp d, [a, b];`
-    #[body = 27, spelling = "suld.b.a1d.cv.b64.clamp"]
-    pub unsafe fn suld_b_a1d_cv_b64_clamp(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cv.b64.trap d, [a, b];`
-    #[body = 27, spelling = "suld.b.a1d.cv.b64.trap"]
-    pub unsafe fn suld_b_a1d_cv_b64_trap(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cv.b64.zero d, [a, b];`
-    #[body = 27, spelling = "suld.b.a1d.cv.b64.zero"]
-    pub unsafe fn suld_b_a1d_cv_b64_zero(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cv.b8.clamp d, [a, b];`
-    #[body = 29, spelling = "suld.b.a1d.cv.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cv_b8_clamp(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cv.b8.trap d, [a, b];`
-    #[body = 29, spelling = "suld.b.a1d.cv.b8.trap"]
-    pub unsafe fn suld_b_a1d_cv_b8_trap(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cv.b8.zero d, [a, b];`
-    #[body = 29, spelling = "suld.b.a1d.cv.b8.zero"]
-    pub unsafe fn suld_b_a1d_cv_b8_zero(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cv.v2.b16.clamp d, [a, b];`
-    #[body = 31, spelling = "suld.b.a1d.cv.v2.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cv_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cv.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.a1d.cv.v2.b16.trap"]
-    pub unsafe fn suld_b_a1d_cv_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cv.v2.b16.zero d, [a, b];`
-    #[body = 31, spelling = "suld.b.a1d.cv.v2.b16.zero"]
-    pub unsafe fn suld_b_a1d_cv_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cv.v2.b32.clamp d, [a, b];`
-    #[body = 33, spelling = "suld.b.a1d.cv.v2.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cv_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cv.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.a1d.cv.v2.b32.trap"]
-    pub unsafe fn suld_b_a1d_cv_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cv.v2.b32.zero d, [a, b];`
-    #[body = 33, spelling = "suld.b.a1d.cv.v2.b32.zero"]
-    pub unsafe fn suld_b_a1d_cv_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cv.v2.b64.clamp d, [a, b];`
-    #[body = 35, spelling = "suld.b.a1d.cv.v2.b64.clamp"]
-    pub unsafe fn suld_b_a1d_cv_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cv.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.a1d.cv.v2.b64.trap"]
-    pub unsafe fn suld_b_a1d_cv_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cv.v2.b64.zero d, [a, b];`
-    #[body = 35, spelling = "suld.b.a1d.cv.v2.b64.zero"]
-    pub unsafe fn suld_b_a1d_cv_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cv.v2.b8.clamp d, [a, b];`
-    #[body = 37, spelling = "suld.b.a1d.cv.v2.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cv_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cv.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.a1d.cv.v2.b8.trap"]
-    pub unsafe fn suld_b_a1d_cv_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cv.v2.b8.zero d, [a, b];`
-    #[body = 37, spelling = "suld.b.a1d.cv.v2.b8.zero"]
-    pub unsafe fn suld_b_a1d_cv_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cv.v4.b16.clamp d, [a, b];`
-    #[body = 39, spelling = "suld.b.a1d.cv.v4.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cv_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cv.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.a1d.cv.v4.b16.trap"]
-    pub unsafe fn suld_b_a1d_cv_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cv.v4.b16.zero d, [a, b];`
-    #[body = 39, spelling = "suld.b.a1d.cv.v4.b16.zero"]
-    pub unsafe fn suld_b_a1d_cv_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cv.v4.b32.clamp d, [a, b];`
-    #[body = 41, spelling = "suld.b.a1d.cv.v4.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cv_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cv.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.a1d.cv.v4.b32.trap"]
-    pub unsafe fn suld_b_a1d_cv_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cv.v4.b32.zero d, [a, b];`
-    #[body = 41, spelling = "suld.b.a1d.cv.v4.b32.zero"]
-    pub unsafe fn suld_b_a1d_cv_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cv.v4.b8.clamp d, [a, b];`
-    #[body = 43, spelling = "suld.b.a1d.cv.v4.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cv_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cv.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.a1d.cv.v4.b8.trap"]
-    pub unsafe fn suld_b_a1d_cv_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cv.v4.b8.zero d, [a, b];`
-    #[body = 43, spelling = "suld.b.a1d.cv.v4.b8.zero"]
-    pub unsafe fn suld_b_a1d_cv_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.v2.b16.trap d, [a, b];`
-    #[body = 31, spelling = "suld.b.a1d.v2.b16.trap"]
-    pub unsafe fn suld_b_a1d_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.v2.b32.trap d, [a, b];`
-    #[body = 33, spelling = "suld.b.a1d.v2.b32.trap"]
-    pub unsafe fn suld_b_a1d_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.v2.b64.trap d, [a, b];`
-    #[body = 35, spelling = "suld.b.a1d.v2.b64.trap"]
-    pub unsafe fn suld_b_a1d_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.v2.b8.trap d, [a, b];`
-    #[body = 37, spelling = "suld.b.a1d.v2.b8.trap"]
-    pub unsafe fn suld_b_a1d_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.v4.b16.trap d, [a, b];`
-    #[body = 39, spelling = "suld.b.a1d.v4.b16.trap"]
-    pub unsafe fn suld_b_a1d_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.v4.b32.trap d, [a, b];`
-    #[body = 41, spelling = "suld.b.a1d.v4.b32.trap"]
-    pub unsafe fn suld_b_a1d_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.v4.b8.trap d, [a, b];`
-    #[body = 43, spelling = "suld.b.a1d.v4.b8.trap"]
-    pub unsafe fn suld_b_a1d_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a2d.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.a2d.b16.trap"]
-    pub unsafe fn suld_b_a2d_b16_trap(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.a2d.b32.trap"]
-    pub unsafe fn suld_b_a2d_b32_trap(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.a2d.b64.trap"]
-    pub unsafe fn suld_b_a2d_b64_trap(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.a2d.b8.trap"]
-    pub unsafe fn suld_b_a2d_b8_trap(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.ca.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.a2d.ca.b16.trap"]
-    pub unsafe fn suld_b_a2d_ca_b16_trap(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.ca.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.a2d.ca.b32.trap"]
-    pub unsafe fn suld_b_a2d_ca_b32_trap(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.ca.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.a2d.ca.b64.trap"]
-    pub unsafe fn suld_b_a2d_ca_b64_trap(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.ca.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.a2d.ca.b8.trap"]
-    pub unsafe fn suld_b_a2d_ca_b8_trap(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.ca.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.a2d.ca.v2.b16.trap"]
-    pub unsafe fn suld_b_a2d_ca_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.ca.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.a2d.ca.v2.b32.trap"]
-    pub unsafe fn suld_b_a2d_ca_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.ca.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.a2d.ca.v2.b64.trap"]
-    pub unsafe fn suld_b_a2d_ca_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.ca.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.a2d.ca.v2.b8.trap"]
-    pub unsafe fn suld_b_a2d_ca_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.ca.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.a2d.ca.v4.b16.trap"]
-    pub unsafe fn suld_b_a2d_ca_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.ca.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.a2d.ca.v4.b32.trap"]
-    pub unsafe fn suld_b_a2d_ca_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.ca.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.a2d.ca.v4.b8.trap"]
-    pub unsafe fn suld_b_a2d_ca_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cg.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.a2d.cg.b16.trap"]
-    pub unsafe fn suld_b_a2d_cg_b16_trap(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cg.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.a2d.cg.b32.trap"]
-    pub unsafe fn suld_b_a2d_cg_b32_trap(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cg.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.a2d.cg.b64.trap"]
-    pub unsafe fn suld_b_a2d_cg_b64_trap(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cg.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.a2d.cg.b8.trap"]
-    pub unsafe fn suld_b_a2d_cg_b8_trap(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cg.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.a2d.cg.v2.b16.trap"]
-    pub unsafe fn suld_b_a2d_cg_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cg.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.a2d.cg.v2.b32.trap"]
-    pub unsafe fn suld_b_a2d_cg_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cg.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.a2d.cg.v2.b64.trap"]
-    pub unsafe fn suld_b_a2d_cg_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cg.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.a2d.cg.v2.b8.trap"]
-    pub unsafe fn suld_b_a2d_cg_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cg.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.a2d.cg.v4.b16.trap"]
-    pub unsafe fn suld_b_a2d_cg_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cg.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.a2d.cg.v4.b32.trap"]
-    pub unsafe fn suld_b_a2d_cg_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cg.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.a2d.cg.v4.b8.trap"]
-    pub unsafe fn suld_b_a2d_cg_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cs.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.a2d.cs.b16.trap"]
-    pub unsafe fn suld_b_a2d_cs_b16_trap(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cs.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.a2d.cs.b32.trap"]
-    pub unsafe fn suld_b_a2d_cs_b32_trap(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cs.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.a2d.cs.b64.trap"]
-    pub unsafe fn suld_b_a2d_cs_b64_trap(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cs.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.a2d.cs.b8.trap"]
-    pub unsafe fn suld_b_a2d_cs_b8_trap(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cs.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.a2d.cs.v2.b16.trap"]
-    pub unsafe fn suld_b_a2d_cs_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cs.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.a2d.cs.v2.b32.trap"]
-    pub unsafe fn suld_b_a2d_cs_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cs.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.a2d.cs.v2.b64.trap"]
-    pub unsafe fn suld_b_a2d_cs_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cs.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.a2d.cs.v2.b8.trap"]
-    pub unsafe fn suld_b_a2d_cs_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cs.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.a2d.cs.v4.b16.trap"]
-    pub unsafe fn suld_b_a2d_cs_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cs.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.a2d.cs.v4.b32.trap"]
-    pub unsafe fn suld_b_a2d_cs_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cs.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.a2d.cs.v4.b8.trap"]
-    pub unsafe fn suld_b_a2d_cs_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cv.b16.clamp d, [a, b];`
-    #[body = 45, spelling = "suld.b.a2d.cv.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cv_b16_clamp(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cv.b16.trap d, [a, b];`
-    #[body = 45, spelling = "suld.b.a2d.cv.b16.trap"]
-    pub unsafe fn suld_b_a2d_cv_b16_trap(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cv.b16.zero d, [a, b];`
-    #[body = 45, spelling = "suld.b.a2d.cv.b16.zero"]
-    pub unsafe fn suld_b_a2d_cv_b16_zero(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cv.b32.clamp d, [a, b];`
-    #[body = 47, spelling = "suld.b.a2d.cv.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cv_b32_clamp(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cv.b32.trap d, [a, b];`
-    #[body = 47, spelling = "suld.b.a2d.cv.b32.trap"]
-    pub unsafe fn suld_b_a2d_cv_b32_trap(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cv.b32.zero d, [a, b];`
-    #[body = 47, spelling = "suld.b.a2d.cv.b32.zero"]
-    pub unsafe fn suld_b_a2d_cv_b32_zero(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cv.b64.clamp d, [a, b];`
-    #[body = 49, spelling = "suld.b.a2d.cv.b64.clamp"]
-    pub unsafe fn suld_b_a2d_cv_b64_clamp(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cv.b64.trap d, [a, b];`
-    #[body = 49, spelling = "suld.b.a2d.cv.b64.trap"]
-    pub unsafe fn suld_b_a2d_cv_b64_trap(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cv.b64.zero d, [a, b];`
-    #[body = 49, spelling = "suld.b.a2d.cv.b64.zero"]
-    pub unsafe fn suld_b_a2d_cv_b64_zero(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cv.b8.clamp d, [a, b];`
-    #[body = 51, spelling = "suld.b.a2d.cv.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cv_b8_clamp(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cv.b8.trap d, [a, b];`
-    #[body = 51, spelling = "suld.b.a2d.cv.b8.trap"]
-    pub unsafe fn suld_b_a2d_cv_b8_trap(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cv.b8.zero d, [a, b];`
-    #[body = 51, spelling = "suld.b.a2d.cv.b8.zero"]
-    pub unsafe fn suld_b_a2d_cv_b8_zero(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cv.v2.b16.clamp d, [a, b];`
-    #[body = 53, spelling = "suld.b.a2d.cv.v2.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cv_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cv.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.a2d.cv.v2.b16.trap"]
-    pub unsafe fn suld_b_a2d_cv_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cv.v2.b16.zero d, [a, b];`
-    #[body = 53, spelling = "suld.b.a2d.cv.v2.b16.zero"]
-    pub unsafe fn suld_b_a2d_cv_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cv.v2.b32.clamp d, [a, b];`
-    #[body = 55, spelling = "suld.b.a2d.cv.v2.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cv_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cv.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.a2d.cv.v2.b32.trap"]
-    pub unsafe fn suld_b_a2d_cv_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cv.v2.b32.zero d, [a, b];`
-    #[body = 55, spelling = "suld.b.a2d.cv.v2.b32.zero"]
-    pub unsafe fn suld_b_a2d_cv_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cv.v2.b64.clamp d, [a, b];`
-    #[body = 57, spelling = "suld.b.a2d.cv.v2.b64.clamp"]
-    pub unsafe fn suld_b_a2d_cv_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cv.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.a2d.cv.v2.b64.trap"]
-    pub unsafe fn suld_b_a2d_cv_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cv.v2.b64.zero d, [a, b];`
-    #[body = 57, spelling = "suld.b.a2d.cv.v2.b64.zero"]
-    pub unsafe fn suld_b_a2d_cv_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cv.v2.b8.clamp d, [a, b];`
-    #[body = 59, spelling = "suld.b.a2d.cv.v2.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cv_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cv.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.a2d.cv.v2.b8.trap"]
-    pub unsafe fn suld_b_a2d_cv_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cv.v2.b8.zero d, [a, b];`
-    #[body = 59, spelling = "suld.b.a2d.cv.v2.b8.zero"]
-    pub unsafe fn suld_b_a2d_cv_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cv.v4.b16.clamp d, [a, b];`
-    #[body = 61, spelling = "suld.b.a2d.cv.v4.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cv_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cv.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.a2d.cv.v4.b16.trap"]
-    pub unsafe fn suld_b_a2d_cv_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cv.v4.b16.zero d, [a, b];`
-    #[body = 61, spelling = "suld.b.a2d.cv.v4.b16.zero"]
-    pub unsafe fn suld_b_a2d_cv_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cv.v4.b32.clamp d, [a, b];`
-    #[body = 63, spelling = "suld.b.a2d.cv.v4.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cv_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cv.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.a2d.cv.v4.b32.trap"]
-    pub unsafe fn suld_b_a2d_cv_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cv.v4.b32.zero d, [a, b];`
-    #[body = 63, spelling = "suld.b.a2d.cv.v4.b32.zero"]
-    pub unsafe fn suld_b_a2d_cv_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cv.v4.b8.clamp d, [a, b];`
-    #[body = 65, spelling = "suld.b.a2d.cv.v4.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cv_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cv.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.a2d.cv.v4.b8.trap"]
-    pub unsafe fn suld_b_a2d_cv_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cv.v4.b8.zero d, [a, b];`
-    #[body = 65, spelling = "suld.b.a2d.cv.v4.b8.zero"]
-    pub unsafe fn suld_b_a2d_cv_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.v2.b16.trap d, [a, b];`
-    #[body = 53, spelling = "suld.b.a2d.v2.b16.trap"]
-    pub unsafe fn suld_b_a2d_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.v2.b32.trap d, [a, b];`
-    #[body = 55, spelling = "suld.b.a2d.v2.b32.trap"]
-    pub unsafe fn suld_b_a2d_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.v2.b64.trap d, [a, b];`
-    #[body = 57, spelling = "suld.b.a2d.v2.b64.trap"]
-    pub unsafe fn suld_b_a2d_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.v2.b8.trap d, [a, b];`
-    #[body = 59, spelling = "suld.b.a2d.v2.b8.trap"]
-    pub unsafe fn suld_b_a2d_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.v4.b16.trap d, [a, b];`
-    #[body = 61, spelling = "suld.b.a2d.v4.b16.trap"]
-    pub unsafe fn suld_b_a2d_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.v4.b32.trap d, [a, b];`
-    #[body = 63, spelling = "suld.b.a2d.v4.b32.trap"]
-    pub unsafe fn suld_b_a2d_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.v4.b8.trap d, [a, b];`
-    #[body = 65, spelling = "suld.b.a2d.v4.b8.trap"]
-    pub unsafe fn suld_b_a2d_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4];
+macro_rules! safety_1 {
+    () => { concat!(
+        "- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n",
+        "- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.\n",
+    ) };
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `suld.b.1d.b16.zero d, [a, b];`
-    #[body = 0, spelling = "suld.b.1d.b16.zero"]
-    pub unsafe fn suld_b_1d_b16_zero(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.b32.zero d, [a, b];`
-    #[body = 2, spelling = "suld.b.1d.b32.zero"]
-    pub unsafe fn suld_b_1d_b32_zero(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.b64.zero d, [a, b];`
-    #[body = 4, spelling = "suld.b.1d.b64.zero"]
-    pub unsafe fn suld_b_1d_b64_zero(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.b8.zero d, [a, b];`
-    #[body = 6, spelling = "suld.b.1d.b8.zero"]
-    pub unsafe fn suld_b_1d_b8_zero(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.ca.b16.clamp d, [a, b];`
-    #[body = 0, spelling = "suld.b.1d.ca.b16.clamp"]
-    pub unsafe fn suld_b_1d_ca_b16_clamp(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.ca.b16.zero d, [a, b];`
-    #[body = 0, spelling = "suld.b.1d.ca.b16.zero"]
-    pub unsafe fn suld_b_1d_ca_b16_zero(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.ca.b32.clamp d, [a, b];`
-    #[body = 2, spelling = "suld.b.1d.ca.b32.clamp"]
-    pub unsafe fn suld_b_1d_ca_b32_clamp(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.ca.b32.zero d, [a, b];`
-    #[body = 2, spelling = "suld.b.1d.ca.b32.zero"]
-    pub unsafe fn suld_b_1d_ca_b32_zero(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.ca.b64.clamp d, [a, b];`
-    #[body = 4, spelling = "suld.b.1d.ca.b64.clamp"]
-    pub unsafe fn suld_b_1d_ca_b64_clamp(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.ca.b64.zero d, [a, b];`
-    #[body = 4, spelling = "suld.b.1d.ca.b64.zero"]
-    pub unsafe fn suld_b_1d_ca_b64_zero(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.ca.b8.clamp d, [a, b];`
-    #[body = 6, spelling = "suld.b.1d.ca.b8.clamp"]
-    pub unsafe fn suld_b_1d_ca_b8_clamp(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.ca.b8.zero d, [a, b];`
-    #[body = 6, spelling = "suld.b.1d.ca.b8.zero"]
-    pub unsafe fn suld_b_1d_ca_b8_zero(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.ca.v2.b16.clamp d, [a, b];`
-    #[body = 8, spelling = "suld.b.1d.ca.v2.b16.clamp"]
-    pub unsafe fn suld_b_1d_ca_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.ca.v2.b16.zero d, [a, b];`
-    #[body = 8, spelling = "suld.b.1d.ca.v2.b16.zero"]
-    pub unsafe fn suld_b_1d_ca_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.ca.v2.b32.clamp d, [a, b];`
-    #[body = 10, spelling = "suld.b.1d.ca.v2.b32.clamp"]
-    pub unsafe fn suld_b_1d_ca_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.ca.v2.b32.zero d, [a, b];`
-    #[body = 10, spelling = "suld.b.1d.ca.v2.b32.zero"]
-    pub unsafe fn suld_b_1d_ca_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.ca.v2.b64.clamp d, [a, b];`
-    #[body = 12, spelling = "suld.b.1d.ca.v2.b64.clamp"]
-    pub unsafe fn suld_b_1d_ca_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.ca.v2.b64.zero d, [a, b];`
-    #[body = 12, spelling = "suld.b.1d.ca.v2.b64.zero"]
-    pub unsafe fn suld_b_1d_ca_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.ca.v2.b8.clamp d, [a, b];`
-    #[body = 14, spelling = "suld.b.1d.ca.v2.b8.clamp"]
-    pub unsafe fn suld_b_1d_ca_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.ca.v2.b8.zero d, [a, b];`
-    #[body = 14, spelling = "suld.b.1d.ca.v2.b8.zero"]
-    pub unsafe fn suld_b_1d_ca_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.ca.v4.b16.clamp d, [a, b];`
-    #[body = 16, spelling = "suld.b.1d.ca.v4.b16.clamp"]
-    pub unsafe fn suld_b_1d_ca_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.ca.v4.b16.zero d, [a, b];`
-    #[body = 16, spelling = "suld.b.1d.ca.v4.b16.zero"]
-    pub unsafe fn suld_b_1d_ca_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.ca.v4.b32.clamp d, [a, b];`
-    #[body = 18, spelling = "suld.b.1d.ca.v4.b32.clamp"]
-    pub unsafe fn suld_b_1d_ca_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.ca.v4.b32.zero d, [a, b];`
-    #[body = 18, spelling = "suld.b.1d.ca.v4.b32.zero"]
-    pub unsafe fn suld_b_1d_ca_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.ca.v4.b8.clamp d, [a, b];`
-    #[body = 20, spelling = "suld.b.1d.ca.v4.b8.clamp"]
-    pub unsafe fn suld_b_1d_ca_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.ca.v4.b8.zero d, [a, b];`
-    #[body = 20, spelling = "suld.b.1d.ca.v4.b8.zero"]
-    pub unsafe fn suld_b_1d_ca_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cg.b16.clamp d, [a, b];`
-    #[body = 0, spelling = "suld.b.1d.cg.b16.clamp"]
-    pub unsafe fn suld_b_1d_cg_b16_clamp(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cg.b16.zero d, [a, b];`
-    #[body = 0, spelling = "suld.b.1d.cg.b16.zero"]
-    pub unsafe fn suld_b_1d_cg_b16_zero(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cg.b32.clamp d, [a, b];`
-    #[body = 2, spelling = "suld.b.1d.cg.b32.clamp"]
-    pub unsafe fn suld_b_1d_cg_b32_clamp(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cg.b32.zero d, [a, b];`
-    #[body = 2, spelling = "suld.b.1d.cg.b32.zero"]
-    pub unsafe fn suld_b_1d_cg_b32_zero(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cg.b64.clamp d, [a, b];`
-    #[body = 4, spelling = "suld.b.1d.cg.b64.clamp"]
-    pub unsafe fn suld_b_1d_cg_b64_clamp(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cg.b64.zero d, [a, b];`
-    #[body = 4, spelling = "suld.b.1d.cg.b64.zero"]
-    pub unsafe fn suld_b_1d_cg_b64_zero(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cg.b8.clamp d, [a, b];`
-    #[body = 6, spelling = "suld.b.1d.cg.b8.clamp"]
-    pub unsafe fn suld_b_1d_cg_b8_clamp(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cg.b8.zero d, [a, b];`
-    #[body = 6, spelling = "suld.b.1d.cg.b8.zero"]
-    pub unsafe fn suld_b_1d_cg_b8_zero(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cg.v2.b16.clamp d, [a, b];`
-    #[body = 8, spelling = "suld.b.1d.cg.v2.b16.clamp"]
-    pub unsafe fn suld_b_1d_cg_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cg.v2.b16.zero d, [a, b];`
-    #[body = 8, spelling = "suld.b.1d.cg.v2.b16.zero"]
-    pub unsafe fn suld_b_1d_cg_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cg.v2.b32.clamp d, [a, b];`
-    #[body = 10, spelling = "suld.b.1d.cg.v2.b32.clamp"]
-    pub unsafe fn suld_b_1d_cg_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cg.v2.b32.zero d, [a, b];`
-    #[body = 10, spelling = "suld.b.1d.cg.v2.b32.zero"]
-    pub unsafe fn suld_b_1d_cg_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cg.v2.b64.clamp d, [a, b];`
-    #[body = 12, spelling = "suld.b.1d.cg.v2.b64.clamp"]
-    pub unsafe fn suld_b_1d_cg_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cg.v2.b64.zero d, [a, b];`
-    #[body = 12, spelling = "suld.b.1d.cg.v2.b64.zero"]
-    pub unsafe fn suld_b_1d_cg_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cg.v2.b8.clamp d, [a, b];`
-    #[body = 14, spelling = "suld.b.1d.cg.v2.b8.clamp"]
-    pub unsafe fn suld_b_1d_cg_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cg.v2.b8.zero d, [a, b];`
-    #[body = 14, spelling = "suld.b.1d.cg.v2.b8.zero"]
-    pub unsafe fn suld_b_1d_cg_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cg.v4.b16.clamp d, [a, b];`
-    #[body = 16, spelling = "suld.b.1d.cg.v4.b16.clamp"]
-    pub unsafe fn suld_b_1d_cg_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cg.v4.b16.zero d, [a, b];`
-    #[body = 16, spelling = "suld.b.1d.cg.v4.b16.zero"]
-    pub unsafe fn suld_b_1d_cg_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cg.v4.b32.clamp d, [a, b];`
-    #[body = 18, spelling = "suld.b.1d.cg.v4.b32.clamp"]
-    pub unsafe fn suld_b_1d_cg_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cg.v4.b32.zero d, [a, b];`
-    #[body = 18, spelling = "suld.b.1d.cg.v4.b32.zero"]
-    pub unsafe fn suld_b_1d_cg_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cg.v4.b8.clamp d, [a, b];`
-    #[body = 20, spelling = "suld.b.1d.cg.v4.b8.clamp"]
-    pub unsafe fn suld_b_1d_cg_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cg.v4.b8.zero d, [a, b];`
-    #[body = 20, spelling = "suld.b.1d.cg.v4.b8.zero"]
-    pub unsafe fn suld_b_1d_cg_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cs.b16.clamp d, [a, b];`
-    #[body = 0, spelling = "suld.b.1d.cs.b16.clamp"]
-    pub unsafe fn suld_b_1d_cs_b16_clamp(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cs.b16.zero d, [a, b];`
-    #[body = 0, spelling = "suld.b.1d.cs.b16.zero"]
-    pub unsafe fn suld_b_1d_cs_b16_zero(a: u64, b: [i32; 1]) -> u16;
-    /// `suld.b.1d.cs.b32.clamp d, [a, b];`
-    #[body = 2, spelling = "suld.b.1d.cs.b32.clamp"]
-    pub unsafe fn suld_b_1d_cs_b32_clamp(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cs.b32.zero d, [a, b];`
-    #[body = 2, spelling = "suld.b.1d.cs.b32.zero"]
-    pub unsafe fn suld_b_1d_cs_b32_zero(a: u64, b: [i32; 1]) -> u32;
-    /// `suld.b.1d.cs.b64.clamp d, [a, b];`
-    #[body = 4, spelling = "suld.b.1d.cs.b64.clamp"]
-    pub unsafe fn suld_b_1d_cs_b64_clamp(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cs.b64.zero d, [a, b];`
-    #[body = 4, spelling = "suld.b.1d.cs.b64.zero"]
-    pub unsafe fn suld_b_1d_cs_b64_zero(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.cs.b8.clamp d, [a, b];`
-    #[body = 6, spelling = "suld.b.1d.cs.b8.clamp"]
-    pub unsafe fn suld_b_1d_cs_b8_clamp(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cs.b8.zero d, [a, b];`
-    #[body = 6, spelling = "suld.b.1d.cs.b8.zero"]
-    pub unsafe fn suld_b_1d_cs_b8_zero(a: u64, b: [i32; 1]) -> u8;
-    /// `suld.b.1d.cs.v2.b16.clamp d, [a, b];`
-    #[body = 8, spelling = "suld.b.1d.cs.v2.b16.clamp"]
-    pub unsafe fn suld_b_1d_cs_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cs.v2.b16.zero d, [a, b];`
-    #[body = 8, spelling = "suld.b.1d.cs.v2.b16.zero"]
-    pub unsafe fn suld_b_1d_cs_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.cs.v2.b32.clamp d, [a, b];`
-    #[body = 10, spelling = "suld.b.1d.cs.v2.b32.clamp"]
-    pub unsafe fn suld_b_1d_cs_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cs.v2.b32.zero d, [a, b];`
-    #[body = 10, spelling = "suld.b.1d.cs.v2.b32.zero"]
-    pub unsafe fn suld_b_1d_cs_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.cs.v2.b64.clamp d, [a, b];`
-    #[body = 12, spelling = "suld.b.1d.cs.v2.b64.clamp"]
-    pub unsafe fn suld_b_1d_cs_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cs.v2.b64.zero d, [a, b];`
-    #[body = 12, spelling = "suld.b.1d.cs.v2.b64.zero"]
-    pub unsafe fn suld_b_1d_cs_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.cs.v2.b8.clamp d, [a, b];`
-    #[body = 14, spelling = "suld.b.1d.cs.v2.b8.clamp"]
-    pub unsafe fn suld_b_1d_cs_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cs.v2.b8.zero d, [a, b];`
-    #[body = 14, spelling = "suld.b.1d.cs.v2.b8.zero"]
-    pub unsafe fn suld_b_1d_cs_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.cs.v4.b16.clamp d, [a, b];`
-    #[body = 16, spelling = "suld.b.1d.cs.v4.b16.clamp"]
-    pub unsafe fn suld_b_1d_cs_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cs.v4.b16.zero d, [a, b];`
-    #[body = 16, spelling = "suld.b.1d.cs.v4.b16.zero"]
-    pub unsafe fn suld_b_1d_cs_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.cs.v4.b32.clamp d, [a, b];`
-    #[body = 18, spelling = "suld.b.1d.cs.v4.b32.clamp"]
-    pub unsafe fn suld_b_1d_cs_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cs.v4.b32.zero d, [a, b];`
-    #[body = 18, spelling = "suld.b.1d.cs.v4.b32.zero"]
-    pub unsafe fn suld_b_1d_cs_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.cs.v4.b8.clamp d, [a, b];`
-    #[body = 20, spelling = "suld.b.1d.cs.v4.b8.clamp"]
-    pub unsafe fn suld_b_1d_cs_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.cs.v4.b8.zero d, [a, b];`
-    #[body = 20, spelling = "suld.b.1d.cs.v4.b8.zero"]
-    pub unsafe fn suld_b_1d_cs_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.1d.v2.b16.zero d, [a, b];`
-    #[body = 8, spelling = "suld.b.1d.v2.b16.zero"]
-    pub unsafe fn suld_b_1d_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.v2.b32.zero d, [a, b];`
-    #[body = 10, spelling = "suld.b.1d.v2.b32.zero"]
-    pub unsafe fn suld_b_1d_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.v2.b64.zero d, [a, b];`
-    #[body = 12, spelling = "suld.b.1d.v2.b64.zero"]
-    pub unsafe fn suld_b_1d_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.v2.b8.zero d, [a, b];`
-    #[body = 14, spelling = "suld.b.1d.v2.b8.zero"]
-    pub unsafe fn suld_b_1d_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.v4.b16.zero d, [a, b];`
-    #[body = 16, spelling = "suld.b.1d.v4.b16.zero"]
-    pub unsafe fn suld_b_1d_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.v4.b32.zero d, [a, b];`
-    #[body = 18, spelling = "suld.b.1d.v4.b32.zero"]
-    pub unsafe fn suld_b_1d_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.1d.v4.b8.zero d, [a, b];`
-    #[body = 20, spelling = "suld.b.1d.v4.b8.zero"]
-    pub unsafe fn suld_b_1d_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.2d.b16.zero d, [a, b];`
-    #[body = 22, spelling = "suld.b.2d.b16.zero"]
-    pub unsafe fn suld_b_2d_b16_zero(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.b32.zero d, [a, b];`
-    #[body = 24, spelling = "suld.b.2d.b32.zero"]
-    pub unsafe fn suld_b_2d_b32_zero(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.b64.zero d, [a, b];`
-    #[body = 26, spelling = "suld.b.2d.b64.zero"]
-    pub unsafe fn suld_b_2d_b64_zero(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.b8.zero d, [a, b];`
-    #[body = 28, spelling = "suld.b.2d.b8.zero"]
-    pub unsafe fn suld_b_2d_b8_zero(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.ca.b16.clamp d, [a, b];`
-    #[body = 22, spelling = "suld.b.2d.ca.b16.clamp"]
-    pub unsafe fn suld_b_2d_ca_b16_clamp(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.ca.b16.zero d, [a, b];`
-    #[body = 22, spelling = "suld.b.2d.ca.b16.zero"]
-    pub unsafe fn suld_b_2d_ca_b16_zero(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.ca.b32.clamp d, [a, b];`
-    #[body = 24, spelling = "suld.b.2d.ca.b32.clamp"]
-    pub unsafe fn suld_b_2d_ca_b32_clamp(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.ca.b32.zero d, [a, b];`
-    #[body = 24, spelling = "suld.b.2d.ca.b32.zero"]
-    pub unsafe fn suld_b_2d_ca_b32_zero(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.ca.b64.clamp d, [a, b];`
-    #[body = 26, spelling = "suld.b.2d.ca.b64.clamp"]
-    pub unsafe fn suld_b_2d_ca_b64_clamp(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.ca.b64.zero d, [a, b];`
-    #[body = 26, spelling = "suld.b.2d.ca.b64.zero"]
-    pub unsafe fn suld_b_2d_ca_b64_zero(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.ca.b8.clamp d, [a, b];`
-    #[body = 28, spelling = "suld.b.2d.ca.b8.clamp"]
-    pub unsafe fn suld_b_2d_ca_b8_clamp(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.ca.b8.zero d, [a, b];`
-    #[body = 28, spelling = "suld.b.2d.ca.b8.zero"]
-    pub unsafe fn suld_b_2d_ca_b8_zero(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.ca.v2.b16.clamp d, [a, b];`
-    #[body = 30, spelling = "suld.b.2d.ca.v2.b16.clamp"]
-    pub unsafe fn suld_b_2d_ca_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.ca.v2.b16.zero d, [a, b];`
-    #[body = 30, spelling = "suld.b.2d.ca.v2.b16.zero"]
-    pub unsafe fn suld_b_2d_ca_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.ca.v2.b32.clamp d, [a, b];`
-    #[body = 32, spelling = "suld.b.2d.ca.v2.b32.clamp"]
-    pub unsafe fn suld_b_2d_ca_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.ca.v2.b32.zero d, [a, b];`
-    #[body = 32, spelling = "suld.b.2d.ca.v2.b32.zero"]
-    pub unsafe fn suld_b_2d_ca_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.ca.v2.b64.clamp d, [a, b];`
-    #[body = 34, spelling = "suld.b.2d.ca.v2.b64.clamp"]
-    pub unsafe fn suld_b_2d_ca_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.ca.v2.b64.zero d, [a, b];`
-    #[body = 34, spelling = "suld.b.2d.ca.v2.b64.zero"]
-    pub unsafe fn suld_b_2d_ca_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.ca.v2.b8.clamp d, [a, b];`
-    #[body = 36, spelling = "suld.b.2d.ca.v2.b8.clamp"]
-    pub unsafe fn suld_b_2d_ca_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.ca.v2.b8.zero d, [a, b];`
-    #[body = 36, spelling = "suld.b.2d.ca.v2.b8.zero"]
-    pub unsafe fn suld_b_2d_ca_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.ca.v4.b16.clamp d, [a, b];`
-    #[body = 38, spelling = "suld.b.2d.ca.v4.b16.clamp"]
-    pub unsafe fn suld_b_2d_ca_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.ca.v4.b16.zero d, [a, b];`
-    #[body = 38, spelling = "suld.b.2d.ca.v4.b16.zero"]
-    pub unsafe fn suld_b_2d_ca_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.ca.v4.b32.clamp d, [a, b];`
-    #[body = 40, spelling = "suld.b.2d.ca.v4.b32.clamp"]
-    pub unsafe fn suld_b_2d_ca_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.ca.v4.b32.zero d, [a, b];`
-    #[body = 40, spelling = "suld.b.2d.ca.v4.b32.zero"]
-    pub unsafe fn suld_b_2d_ca_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.ca.v4.b8.clamp d, [a, b];`
-    #[body = 42, spelling = "suld.b.2d.ca.v4.b8.clamp"]
-    pub unsafe fn suld_b_2d_ca_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.ca.v4.b8.zero d, [a, b];`
-    #[body = 42, spelling = "suld.b.2d.ca.v4.b8.zero"]
-    pub unsafe fn suld_b_2d_ca_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cg.b16.clamp d, [a, b];`
-    #[body = 22, spelling = "suld.b.2d.cg.b16.clamp"]
-    pub unsafe fn suld_b_2d_cg_b16_clamp(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cg.b16.zero d, [a, b];`
-    #[body = 22, spelling = "suld.b.2d.cg.b16.zero"]
-    pub unsafe fn suld_b_2d_cg_b16_zero(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cg.b32.clamp d, [a, b];`
-    #[body = 24, spelling = "suld.b.2d.cg.b32.clamp"]
-    pub unsafe fn suld_b_2d_cg_b32_clamp(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cg.b32.zero d, [a, b];`
-    #[body = 24, spelling = "suld.b.2d.cg.b32.zero"]
-    pub unsafe fn suld_b_2d_cg_b32_zero(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cg.b64.clamp d, [a, b];`
-    #[body = 26, spelling = "suld.b.2d.cg.b64.clamp"]
-    pub unsafe fn suld_b_2d_cg_b64_clamp(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cg.b64.zero d, [a, b];`
-    #[body = 26, spelling = "suld.b.2d.cg.b64.zero"]
-    pub unsafe fn suld_b_2d_cg_b64_zero(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cg.b8.clamp d, [a, b];`
-    #[body = 28, spelling = "suld.b.2d.cg.b8.clamp"]
-    pub unsafe fn suld_b_2d_cg_b8_clamp(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cg.b8.zero d, [a, b];`
-    #[body = 28, spelling = "suld.b.2d.cg.b8.zero"]
-    pub unsafe fn suld_b_2d_cg_b8_zero(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cg.v2.b16.clamp d, [a, b];`
-    #[body = 30, spelling = "suld.b.2d.cg.v2.b16.clamp"]
-    pub unsafe fn suld_b_2d_cg_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cg.v2.b16.zero d, [a, b];`
-    #[body = 30, spelling = "suld.b.2d.cg.v2.b16.zero"]
-    pub unsafe fn suld_b_2d_cg_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cg.v2.b32.clamp d, [a, b];`
-    #[body = 32, spelling = "suld.b.2d.cg.v2.b32.clamp"]
-    pub unsafe fn suld_b_2d_cg_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cg.v2.b32.zero d, [a, b];`
-    #[body = 32, spelling = "suld.b.2d.cg.v2.b32.zero"]
-    pub unsafe fn suld_b_2d_cg_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cg.v2.b64.clamp d, [a, b];`
-    #[body = 34, spelling = "suld.b.2d.cg.v2.b64.clamp"]
-    pub unsafe fn suld_b_2d_cg_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cg.v2.b64.zero d, [a, b];`
-    #[body = 34, spelling = "suld.b.2d.cg.v2.b64.zero"]
-    pub unsafe fn suld_b_2d_cg_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cg.v2.b8.clamp d, [a, b];`
-    #[body = 36, spelling = "suld.b.2d.cg.v2.b8.clamp"]
-    pub unsafe fn suld_b_2d_cg_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cg.v2.b8.zero d, [a, b];`
-    #[body = 36, spelling = "suld.b.2d.cg.v2.b8.zero"]
-    pub unsafe fn suld_b_2d_cg_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cg.v4.b16.clamp d, [a, b];`
-    #[body = 38, spelling = "suld.b.2d.cg.v4.b16.clamp"]
-    pub unsafe fn suld_b_2d_cg_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cg.v4.b16.zero d, [a, b];`
-    #[body = 38, spelling = "suld.b.2d.cg.v4.b16.zero"]
-    pub unsafe fn suld_b_2d_cg_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cg.v4.b32.clamp d, [a, b];`
-    #[body = 40, spelling = "suld.b.2d.cg.v4.b32.clamp"]
-    pub unsafe fn suld_b_2d_cg_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cg.v4.b32.zero d, [a, b];`
-    #[body = 40, spelling = "suld.b.2d.cg.v4.b32.zero"]
-    pub unsafe fn suld_b_2d_cg_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cg.v4.b8.clamp d, [a, b];`
-    #[body = 42, spelling = "suld.b.2d.cg.v4.b8.clamp"]
-    pub unsafe fn suld_b_2d_cg_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cg.v4.b8.zero d, [a, b];`
-    #[body = 42, spelling = "suld.b.2d.cg.v4.b8.zero"]
-    pub unsafe fn suld_b_2d_cg_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cs.b16.clamp d, [a, b];`
-    #[body = 22, spelling = "suld.b.2d.cs.b16.clamp"]
-    pub unsafe fn suld_b_2d_cs_b16_clamp(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cs.b16.zero d, [a, b];`
-    #[body = 22, spelling = "suld.b.2d.cs.b16.zero"]
-    pub unsafe fn suld_b_2d_cs_b16_zero(a: u64, b: [i32; 2]) -> u16;
-    /// `suld.b.2d.cs.b32.clamp d, [a, b];`
-    #[body = 24, spelling = "suld.b.2d.cs.b32.clamp"]
-    pub unsafe fn suld_b_2d_cs_b32_clamp(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cs.b32.zero d, [a, b];`
-    #[body = 24, spelling = "suld.b.2d.cs.b32.zero"]
-    pub unsafe fn suld_b_2d_cs_b32_zero(a: u64, b: [i32; 2]) -> u32;
-    /// `suld.b.2d.cs.b64.clamp d, [a, b];`
-    #[body = 26, spelling = "suld.b.2d.cs.b64.clamp"]
-    pub unsafe fn suld_b_2d_cs_b64_clamp(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cs.b64.zero d, [a, b];`
-    #[body = 26, spelling = "suld.b.2d.cs.b64.zero"]
-    pub unsafe fn suld_b_2d_cs_b64_zero(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.2d.cs.b8.clamp d, [a, b];`
-    #[body = 28, spelling = "suld.b.2d.cs.b8.clamp"]
-    pub unsafe fn suld_b_2d_cs_b8_clamp(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cs.b8.zero d, [a, b];`
-    #[body = 28, spelling = "suld.b.2d.cs.b8.zero"]
-    pub unsafe fn suld_b_2d_cs_b8_zero(a: u64, b: [i32; 2]) -> u8;
-    /// `suld.b.2d.cs.v2.b16.clamp d, [a, b];`
-    #[body = 30, spelling = "suld.b.2d.cs.v2.b16.clamp"]
-    pub unsafe fn suld_b_2d_cs_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cs.v2.b16.zero d, [a, b];`
-    #[body = 30, spelling = "suld.b.2d.cs.v2.b16.zero"]
-    pub unsafe fn suld_b_2d_cs_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.cs.v2.b32.clamp d, [a, b];`
-    #[body = 32, spelling = "suld.b.2d.cs.v2.b32.clamp"]
-    pub unsafe fn suld_b_2d_cs_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cs.v2.b32.zero d, [a, b];`
-    #[body = 32, spelling = "suld.b.2d.cs.v2.b32.zero"]
-    pub unsafe fn suld_b_2d_cs_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.cs.v2.b64.clamp d, [a, b];`
-    #[body = 34, spelling = "suld.b.2d.cs.v2.b64.clamp"]
-    pub unsafe fn suld_b_2d_cs_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cs.v2.b64.zero d, [a, b];`
-    #[body = 34, spelling = "suld.b.2d.cs.v2.b64.zero"]
-    pub unsafe fn suld_b_2d_cs_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.cs.v2.b8.clamp d, [a, b];`
-    #[body = 36, spelling = "suld.b.2d.cs.v2.b8.clamp"]
-    pub unsafe fn suld_b_2d_cs_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cs.v2.b8.zero d, [a, b];`
-    #[body = 36, spelling = "suld.b.2d.cs.v2.b8.zero"]
-    pub unsafe fn suld_b_2d_cs_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.cs.v4.b16.clamp d, [a, b];`
-    #[body = 38, spelling = "suld.b.2d.cs.v4.b16.clamp"]
-    pub unsafe fn suld_b_2d_cs_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cs.v4.b16.zero d, [a, b];`
-    #[body = 38, spelling = "suld.b.2d.cs.v4.b16.zero"]
-    pub unsafe fn suld_b_2d_cs_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.cs.v4.b32.clamp d, [a, b];`
-    #[body = 40, spelling = "suld.b.2d.cs.v4.b32.clamp"]
-    pub unsafe fn suld_b_2d_cs_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cs.v4.b32.zero d, [a, b];`
-    #[body = 40, spelling = "suld.b.2d.cs.v4.b32.zero"]
-    pub unsafe fn suld_b_2d_cs_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.cs.v4.b8.clamp d, [a, b];`
-    #[body = 42, spelling = "suld.b.2d.cs.v4.b8.clamp"]
-    pub unsafe fn suld_b_2d_cs_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.cs.v4.b8.zero d, [a, b];`
-    #[body = 42, spelling = "suld.b.2d.cs.v4.b8.zero"]
-    pub unsafe fn suld_b_2d_cs_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.2d.v2.b16.zero d, [a, b];`
-    #[body = 30, spelling = "suld.b.2d.v2.b16.zero"]
-    pub unsafe fn suld_b_2d_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.v2.b32.zero d, [a, b];`
-    #[body = 32, spelling = "suld.b.2d.v2.b32.zero"]
-    pub unsafe fn suld_b_2d_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.v2.b64.zero d, [a, b];`
-    #[body = 34, spelling = "suld.b.2d.v2.b64.zero"]
-    pub unsafe fn suld_b_2d_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2];
-    /// `suld.b.2d.v2.b8.zero d, [a, b];`
-    #[body = 36, spelling = "suld.b.2d.v2.b8.zero"]
-    pub unsafe fn suld_b_2d_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.v4.b16.zero d, [a, b];`
-    #[body = 38, spelling = "suld.b.2d.v4.b16.zero"]
-    pub unsafe fn suld_b_2d_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.v4.b32.zero d, [a, b];`
-    #[body = 40, spelling = "suld.b.2d.v4.b32.zero"]
-    pub unsafe fn suld_b_2d_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.2d.v4.b8.zero d, [a, b];`
-    #[body = 42, spelling = "suld.b.2d.v4.b8.zero"]
-    pub unsafe fn suld_b_2d_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.3d.b16.zero d, [a, b];`
-    #[body = 44, spelling = "suld.b.3d.b16.zero"]
-    pub unsafe fn suld_b_3d_b16_zero(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.b32.zero d, [a, b];`
-    #[body = 46, spelling = "suld.b.3d.b32.zero"]
-    pub unsafe fn suld_b_3d_b32_zero(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.b64.zero d, [a, b];`
-    #[body = 48, spelling = "suld.b.3d.b64.zero"]
-    pub unsafe fn suld_b_3d_b64_zero(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.b8.zero d, [a, b];`
-    #[body = 50, spelling = "suld.b.3d.b8.zero"]
-    pub unsafe fn suld_b_3d_b8_zero(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.ca.b16.clamp d, [a, b];`
-    #[body = 44, spelling = "suld.b.3d.ca.b16.clamp"]
-    pub unsafe fn suld_b_3d_ca_b16_clamp(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.ca.b16.zero d, [a, b];`
-    #[body = 44, spelling = "suld.b.3d.ca.b16.zero"]
-    pub unsafe fn suld_b_3d_ca_b16_zero(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.ca.b32.clamp d, [a, b];`
-    #[body = 46, spelling = "suld.b.3d.ca.b32.clamp"]
-    pub unsafe fn suld_b_3d_ca_b32_clamp(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.ca.b32.zero d, [a, b];`
-    #[body = 46, spelling = "suld.b.3d.ca.b32.zero"]
-    pub unsafe fn suld_b_3d_ca_b32_zero(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.ca.b64.clamp d, [a, b];`
-    #[body = 48, spelling = "suld.b.3d.ca.b64.clamp"]
-    pub unsafe fn suld_b_3d_ca_b64_clamp(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.ca.b64.zero d, [a, b];`
-    #[body = 48, spelling = "suld.b.3d.ca.b64.zero"]
-    pub unsafe fn suld_b_3d_ca_b64_zero(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.ca.b8.clamp d, [a, b];`
-    #[body = 50, spelling = "suld.b.3d.ca.b8.clamp"]
-    pub unsafe fn suld_b_3d_ca_b8_clamp(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.ca.b8.zero d, [a, b];`
-    #[body = 50, spelling = "suld.b.3d.ca.b8.zero"]
-    pub unsafe fn suld_b_3d_ca_b8_zero(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.ca.v2.b16.clamp d, [a, b];`
-    #[body = 52, spelling = "suld.b.3d.ca.v2.b16.clamp"]
-    pub unsafe fn suld_b_3d_ca_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.ca.v2.b16.zero d, [a, b];`
-    #[body = 52, spelling = "suld.b.3d.ca.v2.b16.zero"]
-    pub unsafe fn suld_b_3d_ca_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.ca.v2.b32.clamp d, [a, b];`
-    #[body = 54, spelling = "suld.b.3d.ca.v2.b32.clamp"]
-    pub unsafe fn suld_b_3d_ca_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.ca.v2.b32.zero d, [a, b];`
-    #[body = 54, spelling = "suld.b.3d.ca.v2.b32.zero"]
-    pub unsafe fn suld_b_3d_ca_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.ca.v2.b64.clamp d, [a, b];`
-    #[body = 56, spelling = "suld.b.3d.ca.v2.b64.clamp"]
-    pub unsafe fn suld_b_3d_ca_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.ca.v2.b64.zero d, [a, b];`
-    #[body = 56, spelling = "suld.b.3d.ca.v2.b64.zero"]
-    pub unsafe fn suld_b_3d_ca_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.ca.v2.b8.clamp d, [a, b];`
-    #[body = 58, spelling = "suld.b.3d.ca.v2.b8.clamp"]
-    pub unsafe fn suld_b_3d_ca_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.ca.v2.b8.zero d, [a, b];`
-    #[body = 58, spelling = "suld.b.3d.ca.v2.b8.zero"]
-    pub unsafe fn suld_b_3d_ca_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.ca.v4.b16.clamp d, [a, b];`
-    #[body = 60, spelling = "suld.b.3d.ca.v4.b16.clamp"]
-    pub unsafe fn suld_b_3d_ca_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.ca.v4.b16.zero d, [a, b];`
-    #[body = 60, spelling = "suld.b.3d.ca.v4.b16.zero"]
-    pub unsafe fn suld_b_3d_ca_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.ca.v4.b32.clamp d, [a, b];`
-    #[body = 62, spelling = "suld.b.3d.ca.v4.b32.clamp"]
-    pub unsafe fn suld_b_3d_ca_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.ca.v4.b32.zero d, [a, b];`
-    #[body = 62, spelling = "suld.b.3d.ca.v4.b32.zero"]
-    pub unsafe fn suld_b_3d_ca_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.ca.v4.b8.clamp d, [a, b];`
-    #[body = 64, spelling = "suld.b.3d.ca.v4.b8.clamp"]
-    pub unsafe fn suld_b_3d_ca_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.ca.v4.b8.zero d, [a, b];`
-    #[body = 64, spelling = "suld.b.3d.ca.v4.b8.zero"]
-    pub unsafe fn suld_b_3d_ca_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cg.b16.clamp d, [a, b];`
-    #[body = 44, spelling = "suld.b.3d.cg.b16.clamp"]
-    pub unsafe fn suld_b_3d_cg_b16_clamp(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cg.b16.zero d, [a, b];`
-    #[body = 44, spelling = "suld.b.3d.cg.b16.zero"]
-    pub unsafe fn suld_b_3d_cg_b16_zero(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cg.b32.clamp d, [a, b];`
-    #[body = 46, spelling = "suld.b.3d.cg.b32.clamp"]
-    pub unsafe fn suld_b_3d_cg_b32_clamp(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cg.b32.zero d, [a, b];`
-    #[body = 46, spelling = "suld.b.3d.cg.b32.zero"]
-    pub unsafe fn suld_b_3d_cg_b32_zero(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cg.b64.clamp d, [a, b];`
-    #[body = 48, spelling = "suld.b.3d.cg.b64.clamp"]
-    pub unsafe fn suld_b_3d_cg_b64_clamp(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cg.b64.zero d, [a, b];`
-    #[body = 48, spelling = "suld.b.3d.cg.b64.zero"]
-    pub unsafe fn suld_b_3d_cg_b64_zero(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cg.b8.clamp d, [a, b];`
-    #[body = 50, spelling = "suld.b.3d.cg.b8.clamp"]
-    pub unsafe fn suld_b_3d_cg_b8_clamp(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cg.b8.zero d, [a, b];`
-    #[body = 50, spelling = "suld.b.3d.cg.b8.zero"]
-    pub unsafe fn suld_b_3d_cg_b8_zero(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cg.v2.b16.clamp d, [a, b];`
-    #[body = 52, spelling = "suld.b.3d.cg.v2.b16.clamp"]
-    pub unsafe fn suld_b_3d_cg_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cg.v2.b16.zero d, [a, b];`
-    #[body = 52, spelling = "suld.b.3d.cg.v2.b16.zero"]
-    pub unsafe fn suld_b_3d_cg_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cg.v2.b32.clamp d, [a, b];`
-    #[body = 54, spelling = "suld.b.3d.cg.v2.b32.clamp"]
-    pub unsafe fn suld_b_3d_cg_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cg.v2.b32.zero d, [a, b];`
-    #[body = 54, spelling = "suld.b.3d.cg.v2.b32.zero"]
-    pub unsafe fn suld_b_3d_cg_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cg.v2.b64.clamp d, [a, b];`
-    #[body = 56, spelling = "suld.b.3d.cg.v2.b64.clamp"]
-    pub unsafe fn suld_b_3d_cg_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cg.v2.b64.zero d, [a, b];`
-    #[body = 56, spelling = "suld.b.3d.cg.v2.b64.zero"]
-    pub unsafe fn suld_b_3d_cg_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cg.v2.b8.clamp d, [a, b];`
-    #[body = 58, spelling = "suld.b.3d.cg.v2.b8.clamp"]
-    pub unsafe fn suld_b_3d_cg_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cg.v2.b8.zero d, [a, b];`
-    #[body = 58, spelling = "suld.b.3d.cg.v2.b8.zero"]
-    pub unsafe fn suld_b_3d_cg_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cg.v4.b16.clamp d, [a, b];`
-    #[body = 60, spelling = "suld.b.3d.cg.v4.b16.clamp"]
-    pub unsafe fn suld_b_3d_cg_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cg.v4.b16.zero d, [a, b];`
-    #[body = 60, spelling = "suld.b.3d.cg.v4.b16.zero"]
-    pub unsafe fn suld_b_3d_cg_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cg.v4.b32.clamp d, [a, b];`
-    #[body = 62, spelling = "suld.b.3d.cg.v4.b32.clamp"]
-    pub unsafe fn suld_b_3d_cg_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cg.v4.b32.zero d, [a, b];`
-    #[body = 62, spelling = "suld.b.3d.cg.v4.b32.zero"]
-    pub unsafe fn suld_b_3d_cg_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cg.v4.b8.clamp d, [a, b];`
-    #[body = 64, spelling = "suld.b.3d.cg.v4.b8.clamp"]
-    pub unsafe fn suld_b_3d_cg_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cg.v4.b8.zero d, [a, b];`
-    #[body = 64, spelling = "suld.b.3d.cg.v4.b8.zero"]
-    pub unsafe fn suld_b_3d_cg_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cs.b16.clamp d, [a, b];`
-    #[body = 44, spelling = "suld.b.3d.cs.b16.clamp"]
-    pub unsafe fn suld_b_3d_cs_b16_clamp(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cs.b16.zero d, [a, b];`
-    #[body = 44, spelling = "suld.b.3d.cs.b16.zero"]
-    pub unsafe fn suld_b_3d_cs_b16_zero(a: u64, b: [i32; 4]) -> u16;
-    /// `suld.b.3d.cs.b32.clamp d, [a, b];`
-    #[body = 46, spelling = "suld.b.3d.cs.b32.clamp"]
-    pub unsafe fn suld_b_3d_cs_b32_clamp(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cs.b32.zero d, [a, b];`
-    #[body = 46, spelling = "suld.b.3d.cs.b32.zero"]
-    pub unsafe fn suld_b_3d_cs_b32_zero(a: u64, b: [i32; 4]) -> u32;
-    /// `suld.b.3d.cs.b64.clamp d, [a, b];`
-    #[body = 48, spelling = "suld.b.3d.cs.b64.clamp"]
-    pub unsafe fn suld_b_3d_cs_b64_clamp(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cs.b64.zero d, [a, b];`
-    #[body = 48, spelling = "suld.b.3d.cs.b64.zero"]
-    pub unsafe fn suld_b_3d_cs_b64_zero(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.cs.b8.clamp d, [a, b];`
-    #[body = 50, spelling = "suld.b.3d.cs.b8.clamp"]
-    pub unsafe fn suld_b_3d_cs_b8_clamp(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cs.b8.zero d, [a, b];`
-    #[body = 50, spelling = "suld.b.3d.cs.b8.zero"]
-    pub unsafe fn suld_b_3d_cs_b8_zero(a: u64, b: [i32; 4]) -> u8;
-    /// `suld.b.3d.cs.v2.b16.clamp d, [a, b];`
-    #[body = 52, spelling = "suld.b.3d.cs.v2.b16.clamp"]
-    pub unsafe fn suld_b_3d_cs_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cs.v2.b16.zero d, [a, b];`
-    #[body = 52, spelling = "suld.b.3d.cs.v2.b16.zero"]
-    pub unsafe fn suld_b_3d_cs_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.cs.v2.b32.clamp d, [a, b];`
-    #[body = 54, spelling = "suld.b.3d.cs.v2.b32.clamp"]
-    pub unsafe fn suld_b_3d_cs_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cs.v2.b32.zero d, [a, b];`
-    #[body = 54, spelling = "suld.b.3d.cs.v2.b32.zero"]
-    pub unsafe fn suld_b_3d_cs_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.cs.v2.b64.clamp d, [a, b];`
-    #[body = 56, spelling = "suld.b.3d.cs.v2.b64.clamp"]
-    pub unsafe fn suld_b_3d_cs_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cs.v2.b64.zero d, [a, b];`
-    #[body = 56, spelling = "suld.b.3d.cs.v2.b64.zero"]
-    pub unsafe fn suld_b_3d_cs_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.cs.v2.b8.clamp d, [a, b];`
-    #[body = 58, spelling = "suld.b.3d.cs.v2.b8.clamp"]
-    pub unsafe fn suld_b_3d_cs_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cs.v2.b8.zero d, [a, b];`
-    #[body = 58, spelling = "suld.b.3d.cs.v2.b8.zero"]
-    pub unsafe fn suld_b_3d_cs_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.cs.v4.b16.clamp d, [a, b];`
-    #[body = 60, spelling = "suld.b.3d.cs.v4.b16.clamp"]
-    pub unsafe fn suld_b_3d_cs_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cs.v4.b16.zero d, [a, b];`
-    #[body = 60, spelling = "suld.b.3d.cs.v4.b16.zero"]
-    pub unsafe fn suld_b_3d_cs_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.cs.v4.b32.clamp d, [a, b];`
-    #[body = 62, spelling = "suld.b.3d.cs.v4.b32.clamp"]
-    pub unsafe fn suld_b_3d_cs_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cs.v4.b32.zero d, [a, b];`
-    #[body = 62, spelling = "suld.b.3d.cs.v4.b32.zero"]
-    pub unsafe fn suld_b_3d_cs_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.cs.v4.b8.clamp d, [a, b];`
-    #[body = 64, spelling = "suld.b.3d.cs.v4.b8.clamp"]
-    pub unsafe fn suld_b_3d_cs_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.cs.v4.b8.zero d, [a, b];`
-    #[body = 64, spelling = "suld.b.3d.cs.v4.b8.zero"]
-    pub unsafe fn suld_b_3d_cs_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.3d.v2.b16.zero d, [a, b];`
-    #[body = 52, spelling = "suld.b.3d.v2.b16.zero"]
-    pub unsafe fn suld_b_3d_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.v2.b32.zero d, [a, b];`
-    #[body = 54, spelling = "suld.b.3d.v2.b32.zero"]
-    pub unsafe fn suld_b_3d_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.v2.b64.zero d, [a, b];`
-    #[body = 56, spelling = "suld.b.3d.v2.b64.zero"]
-    pub unsafe fn suld_b_3d_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.3d.v2.b8.zero d, [a, b];`
-    #[body = 58, spelling = "suld.b.3d.v2.b8.zero"]
-    pub unsafe fn suld_b_3d_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.v4.b16.zero d, [a, b];`
-    #[body = 60, spelling = "suld.b.3d.v4.b16.zero"]
-    pub unsafe fn suld_b_3d_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.v4.b32.zero d, [a, b];`
-    #[body = 62, spelling = "suld.b.3d.v4.b32.zero"]
-    pub unsafe fn suld_b_3d_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.3d.v4.b8.zero d, [a, b];`
-    #[body = 64, spelling = "suld.b.3d.v4.b8.zero"]
-    pub unsafe fn suld_b_3d_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.a1d.b16.zero d, [a, b];`
-    #[body = 22, spelling = "suld.b.a1d.b16.zero"]
-    pub unsafe fn suld_b_a1d_b16_zero(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.b32.zero d, [a, b];`
-    #[body = 24, spelling = "suld.b.a1d.b32.zero"]
-    pub unsafe fn suld_b_a1d_b32_zero(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.b64.zero d, [a, b];`
-    #[body = 26, spelling = "suld.b.a1d.b64.zero"]
-    pub unsafe fn suld_b_a1d_b64_zero(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.b8.zero d, [a, b];`
-    #[body = 28, spelling = "suld.b.a1d.b8.zero"]
-    pub unsafe fn suld_b_a1d_b8_zero(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.ca.b16.clamp d, [a, b];`
-    #[body = 22, spelling = "suld.b.a1d.ca.b16.clamp"]
-    pub unsafe fn suld_b_a1d_ca_b16_clamp(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.ca.b16.zero d, [a, b];`
-    #[body = 22, spelling = "suld.b.a1d.ca.b16.zero"]
-    pub unsafe fn suld_b_a1d_ca_b16_zero(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.ca.b32.clamp d, [a, b];`
-    #[body = 24, spelling = "suld.b.a1d.ca.b32.clamp"]
-    pub unsafe fn suld_b_a1d_ca_b32_clamp(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.ca.b32.zero d, [a, b];`
-    #[body = 24, spelling = "suld.b.a1d.ca.b32.zero"]
-    pub unsafe fn suld_b_a1d_ca_b32_zero(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.ca.b64.clamp d, [a, b];`
-    #[body = 26, spelling = "suld.b.a1d.ca.b64.clamp"]
-    pub unsafe fn suld_b_a1d_ca_b64_clamp(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.ca.b64.zero d, [a, b];`
-    #[body = 26, spelling = "suld.b.a1d.ca.b64.zero"]
-    pub unsafe fn suld_b_a1d_ca_b64_zero(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.ca.b8.clamp d, [a, b];`
-    #[body = 28, spelling = "suld.b.a1d.ca.b8.clamp"]
-    pub unsafe fn suld_b_a1d_ca_b8_clamp(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.ca.b8.zero d, [a, b];`
-    #[body = 28, spelling = "suld.b.a1d.ca.b8.zero"]
-    pub unsafe fn suld_b_a1d_ca_b8_zero(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.ca.v2.b16.clamp d, [a, b];`
-    #[body = 30, spelling = "suld.b.a1d.ca.v2.b16.clamp"]
-    pub unsafe fn suld_b_a1d_ca_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.ca.v2.b16.zero d, [a, b];`
-    #[body = 30, spelling = "suld.b.a1d.ca.v2.b16.zero"]
-    pub unsafe fn suld_b_a1d_ca_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.ca.v2.b32.clamp d, [a, b];`
-    #[body = 32, spelling = "suld.b.a1d.ca.v2.b32.clamp"]
-    pub unsafe fn suld_b_a1d_ca_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.ca.v2.b32.zero d, [a, b];`
-    #[body = 32, spelling = "suld.b.a1d.ca.v2.b32.zero"]
-    pub unsafe fn suld_b_a1d_ca_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.ca.v2.b64.clamp d, [a, b];`
-    #[body = 34, spelling = "suld.b.a1d.ca.v2.b64.clamp"]
-    pub unsafe fn suld_b_a1d_ca_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.ca.v2.b64.zero d, [a, b];`
-    #[body = 34, spelling = "suld.b.a1d.ca.v2.b64.zero"]
-    pub unsafe fn suld_b_a1d_ca_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.ca.v2.b8.clamp d, [a, b];`
-    #[body = 36, spelling = "suld.b.a1d.ca.v2.b8.clamp"]
-    pub unsafe fn suld_b_a1d_ca_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.ca.v2.b8.zero d, [a, b];`
-    #[body = 36, spelling = "suld.b.a1d.ca.v2.b8.zero"]
-    pub unsafe fn suld_b_a1d_ca_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.ca.v4.b16.clamp d, [a, b];`
-    #[body = 38, spelling = "suld.b.a1d.ca.v4.b16.clamp"]
-    pub unsafe fn suld_b_a1d_ca_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.ca.v4.b16.zero d, [a, b];`
-    #[body = 38, spelling = "suld.b.a1d.ca.v4.b16.zero"]
-    pub unsafe fn suld_b_a1d_ca_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.ca.v4.b32.clamp d, [a, b];`
-    #[body = 40, spelling = "suld.b.a1d.ca.v4.b32.clamp"]
-    pub unsafe fn suld_b_a1d_ca_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.ca.v4.b32.zero d, [a, b];`
-    #[body = 40, spelling = "suld.b.a1d.ca.v4.b32.zero"]
-    pub unsafe fn suld_b_a1d_ca_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.ca.v4.b8.clamp d, [a, b];`
-    #[body = 42, spelling = "suld.b.a1d.ca.v4.b8.clamp"]
-    pub unsafe fn suld_b_a1d_ca_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.ca.v4.b8.zero d, [a, b];`
-    #[body = 42, spelling = "suld.b.a1d.ca.v4.b8.zero"]
-    pub unsafe fn suld_b_a1d_ca_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cg.b16.clamp d, [a, b];`
-    #[body = 22, spelling = "suld.b.a1d.cg.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cg_b16_clamp(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cg.b16.zero d, [a, b];`
-    #[body = 22, spelling = "suld.b.a1d.cg.b16.zero"]
-    pub unsafe fn suld_b_a1d_cg_b16_zero(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cg.b32.clamp d, [a, b];`
-    #[body = 24, spelling = "suld.b.a1d.cg.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cg_b32_clamp(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cg.b32.zero d, [a, b];`
-    #[body = 24, spelling = "suld.b.a1d.cg.b32.zero"]
-    pub unsafe fn suld_b_a1d_cg_b32_zero(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cg.b64.clamp d, [a, b];`
-    #[body = 26, spelling = "suld.b.a1d.cg.b64.clamp"]
-    pub unsafe fn suld_b_a1d_cg_b64_clamp(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cg.b64.zero d, [a, b];`
-    #[body = 26, spelling = "suld.b.a1d.cg.b64.zero"]
-    pub unsafe fn suld_b_a1d_cg_b64_zero(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cg.b8.clamp d, [a, b];`
-    #[body = 28, spelling = "suld.b.a1d.cg.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cg_b8_clamp(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cg.b8.zero d, [a, b];`
-    #[body = 28, spelling = "suld.b.a1d.cg.b8.zero"]
-    pub unsafe fn suld_b_a1d_cg_b8_zero(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cg.v2.b16.clamp d, [a, b];`
-    #[body = 30, spelling = "suld.b.a1d.cg.v2.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cg_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cg.v2.b16.zero d, [a, b];`
-    #[body = 30, spelling = "suld.b.a1d.cg.v2.b16.zero"]
-    pub unsafe fn suld_b_a1d_cg_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cg.v2.b32.clamp d, [a, b];`
-    #[body = 32, spelling = "suld.b.a1d.cg.v2.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cg_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cg.v2.b32.zero d, [a, b];`
-    #[body = 32, spelling = "suld.b.a1d.cg.v2.b32.zero"]
-    pub unsafe fn suld_b_a1d_cg_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cg.v2.b64.clamp d, [a, b];`
-    #[body = 34, spelling = "suld.b.a1d.cg.v2.b64.clamp"]
-    pub unsafe fn suld_b_a1d_cg_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cg.v2.b64.zero d, [a, b];`
-    #[body = 34, spelling = "suld.b.a1d.cg.v2.b64.zero"]
-    pub unsafe fn suld_b_a1d_cg_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cg.v2.b8.clamp d, [a, b];`
-    #[body = 36, spelling = "suld.b.a1d.cg.v2.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cg_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cg.v2.b8.zero d, [a, b];`
-    #[body = 36, spelling = "suld.b.a1d.cg.v2.b8.zero"]
-    pub unsafe fn suld_b_a1d_cg_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cg.v4.b16.clamp d, [a, b];`
-    #[body = 38, spelling = "suld.b.a1d.cg.v4.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cg_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cg.v4.b16.zero d, [a, b];`
-    #[body = 38, spelling = "suld.b.a1d.cg.v4.b16.zero"]
-    pub unsafe fn suld_b_a1d_cg_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cg.v4.b32.clamp d, [a, b];`
-    #[body = 40, spelling = "suld.b.a1d.cg.v4.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cg_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cg.v4.b32.zero d, [a, b];`
-    #[body = 40, spelling = "suld.b.a1d.cg.v4.b32.zero"]
-    pub unsafe fn suld_b_a1d_cg_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cg.v4.b8.clamp d, [a, b];`
-    #[body = 42, spelling = "suld.b.a1d.cg.v4.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cg_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cg.v4.b8.zero d, [a, b];`
-    #[body = 42, spelling = "suld.b.a1d.cg.v4.b8.zero"]
-    pub unsafe fn suld_b_a1d_cg_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cs.b16.clamp d, [a, b];`
-    #[body = 22, spelling = "suld.b.a1d.cs.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cs_b16_clamp(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cs.b16.zero d, [a, b];`
-    #[body = 22, spelling = "suld.b.a1d.cs.b16.zero"]
-    pub unsafe fn suld_b_a1d_cs_b16_zero(a: u64, b: [u32; 2]) -> u16;
-    /// `suld.b.a1d.cs.b32.clamp d, [a, b];`
-    #[body = 24, spelling = "suld.b.a1d.cs.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cs_b32_clamp(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cs.b32.zero d, [a, b];`
-    #[body = 24, spelling = "suld.b.a1d.cs.b32.zero"]
-    pub unsafe fn suld_b_a1d_cs_b32_zero(a: u64, b: [u32; 2]) -> u32;
-    /// `suld.b.a1d.cs.b64.clamp d, [a, b];`
-    #[body = 26, spelling = "suld.b.a1d.cs.b64.clamp"]
-    pub unsafe fn suld_b_a1d_cs_b64_clamp(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cs.b64.zero d, [a, b];`
-    #[body = 26, spelling = "suld.b.a1d.cs.b64.zero"]
-    pub unsafe fn suld_b_a1d_cs_b64_zero(a: u64, b: [u32; 2]) -> u64;
-    /// `suld.b.a1d.cs.b8.clamp d, [a, b];`
-    #[body = 28, spelling = "suld.b.a1d.cs.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cs_b8_clamp(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cs.b8.zero d, [a, b];`
-    #[body = 28, spelling = "suld.b.a1d.cs.b8.zero"]
-    pub unsafe fn suld_b_a1d_cs_b8_zero(a: u64, b: [u32; 2]) -> u8;
-    /// `suld.b.a1d.cs.v2.b16.clamp d, [a, b];`
-    #[body = 30, spelling = "suld.b.a1d.cs.v2.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cs_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cs.v2.b16.zero d, [a, b];`
-    #[body = 30, spelling = "suld.b.a1d.cs.v2.b16.zero"]
-    pub unsafe fn suld_b_a1d_cs_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.cs.v2.b32.clamp d, [a, b];`
-    #[body = 32, spelling = "suld.b.a1d.cs.v2.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cs_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cs.v2.b32.zero d, [a, b];`
-    #[body = 32, spelling = "suld.b.a1d.cs.v2.b32.zero"]
-    pub unsafe fn suld_b_a1d_cs_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.cs.v2.b64.clamp d, [a, b];`
-    #[body = 34, spelling = "suld.b.a1d.cs.v2.b64.clamp"]
-    pub unsafe fn suld_b_a1d_cs_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cs.v2.b64.zero d, [a, b];`
-    #[body = 34, spelling = "suld.b.a1d.cs.v2.b64.zero"]
-    pub unsafe fn suld_b_a1d_cs_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.cs.v2.b8.clamp d, [a, b];`
-    #[body = 36, spelling = "suld.b.a1d.cs.v2.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cs_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cs.v2.b8.zero d, [a, b];`
-    #[body = 36, spelling = "suld.b.a1d.cs.v2.b8.zero"]
-    pub unsafe fn suld_b_a1d_cs_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.cs.v4.b16.clamp d, [a, b];`
-    #[body = 38, spelling = "suld.b.a1d.cs.v4.b16.clamp"]
-    pub unsafe fn suld_b_a1d_cs_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cs.v4.b16.zero d, [a, b];`
-    #[body = 38, spelling = "suld.b.a1d.cs.v4.b16.zero"]
-    pub unsafe fn suld_b_a1d_cs_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.cs.v4.b32.clamp d, [a, b];`
-    #[body = 40, spelling = "suld.b.a1d.cs.v4.b32.clamp"]
-    pub unsafe fn suld_b_a1d_cs_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cs.v4.b32.zero d, [a, b];`
-    #[body = 40, spelling = "suld.b.a1d.cs.v4.b32.zero"]
-    pub unsafe fn suld_b_a1d_cs_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.cs.v4.b8.clamp d, [a, b];`
-    #[body = 42, spelling = "suld.b.a1d.cs.v4.b8.clamp"]
-    pub unsafe fn suld_b_a1d_cs_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.cs.v4.b8.zero d, [a, b];`
-    #[body = 42, spelling = "suld.b.a1d.cs.v4.b8.zero"]
-    pub unsafe fn suld_b_a1d_cs_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a1d.v2.b16.zero d, [a, b];`
-    #[body = 30, spelling = "suld.b.a1d.v2.b16.zero"]
-    pub unsafe fn suld_b_a1d_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.v2.b32.zero d, [a, b];`
-    #[body = 32, spelling = "suld.b.a1d.v2.b32.zero"]
-    pub unsafe fn suld_b_a1d_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.v2.b64.zero d, [a, b];`
-    #[body = 34, spelling = "suld.b.a1d.v2.b64.zero"]
-    pub unsafe fn suld_b_a1d_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.v2.b8.zero d, [a, b];`
-    #[body = 36, spelling = "suld.b.a1d.v2.b8.zero"]
-    pub unsafe fn suld_b_a1d_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.v4.b16.zero d, [a, b];`
-    #[body = 38, spelling = "suld.b.a1d.v4.b16.zero"]
-    pub unsafe fn suld_b_a1d_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.v4.b32.zero d, [a, b];`
-    #[body = 40, spelling = "suld.b.a1d.v4.b32.zero"]
-    pub unsafe fn suld_b_a1d_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a1d.v4.b8.zero d, [a, b];`
-    #[body = 42, spelling = "suld.b.a1d.v4.b8.zero"]
-    pub unsafe fn suld_b_a1d_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a2d.b16.zero d, [a, b];`
-    #[body = 44, spelling = "suld.b.a2d.b16.zero"]
-    pub unsafe fn suld_b_a2d_b16_zero(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.b32.zero d, [a, b];`
-    #[body = 46, spelling = "suld.b.a2d.b32.zero"]
-    pub unsafe fn suld_b_a2d_b32_zero(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.b64.zero d, [a, b];`
-    #[body = 48, spelling = "suld.b.a2d.b64.zero"]
-    pub unsafe fn suld_b_a2d_b64_zero(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.b8.zero d, [a, b];`
-    #[body = 50, spelling = "suld.b.a2d.b8.zero"]
-    pub unsafe fn suld_b_a2d_b8_zero(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.ca.b16.clamp d, [a, b];`
-    #[body = 44, spelling = "suld.b.a2d.ca.b16.clamp"]
-    pub unsafe fn suld_b_a2d_ca_b16_clamp(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.ca.b16.zero d, [a, b];`
-    #[body = 44, spelling = "suld.b.a2d.ca.b16.zero"]
-    pub unsafe fn suld_b_a2d_ca_b16_zero(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.ca.b32.clamp d, [a, b];`
-    #[body = 46, spelling = "suld.b.a2d.ca.b32.clamp"]
-    pub unsafe fn suld_b_a2d_ca_b32_clamp(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.ca.b32.zero d, [a, b];`
-    #[body = 46, spelling = "suld.b.a2d.ca.b32.zero"]
-    pub unsafe fn suld_b_a2d_ca_b32_zero(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.ca.b64.clamp d, [a, b];`
-    #[body = 48, spelling = "suld.b.a2d.ca.b64.clamp"]
-    pub unsafe fn suld_b_a2d_ca_b64_clamp(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.ca.b64.zero d, [a, b];`
-    #[body = 48, spelling = "suld.b.a2d.ca.b64.zero"]
-    pub unsafe fn suld_b_a2d_ca_b64_zero(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.ca.b8.clamp d, [a, b];`
-    #[body = 50, spelling = "suld.b.a2d.ca.b8.clamp"]
-    pub unsafe fn suld_b_a2d_ca_b8_clamp(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.ca.b8.zero d, [a, b];`
-    #[body = 50, spelling = "suld.b.a2d.ca.b8.zero"]
-    pub unsafe fn suld_b_a2d_ca_b8_zero(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.ca.v2.b16.clamp d, [a, b];`
-    #[body = 52, spelling = "suld.b.a2d.ca.v2.b16.clamp"]
-    pub unsafe fn suld_b_a2d_ca_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.ca.v2.b16.zero d, [a, b];`
-    #[body = 52, spelling = "suld.b.a2d.ca.v2.b16.zero"]
-    pub unsafe fn suld_b_a2d_ca_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.ca.v2.b32.clamp d, [a, b];`
-    #[body = 54, spelling = "suld.b.a2d.ca.v2.b32.clamp"]
-    pub unsafe fn suld_b_a2d_ca_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.ca.v2.b32.zero d, [a, b];`
-    #[body = 54, spelling = "suld.b.a2d.ca.v2.b32.zero"]
-    pub unsafe fn suld_b_a2d_ca_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.ca.v2.b64.clamp d, [a, b];`
-    #[body = 56, spelling = "suld.b.a2d.ca.v2.b64.clamp"]
-    pub unsafe fn suld_b_a2d_ca_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.ca.v2.b64.zero d, [a, b];`
-    #[body = 56, spelling = "suld.b.a2d.ca.v2.b64.zero"]
-    pub unsafe fn suld_b_a2d_ca_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.ca.v2.b8.clamp d, [a, b];`
-    #[body = 58, spelling = "suld.b.a2d.ca.v2.b8.clamp"]
-    pub unsafe fn suld_b_a2d_ca_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.ca.v2.b8.zero d, [a, b];`
-    #[body = 58, spelling = "suld.b.a2d.ca.v2.b8.zero"]
-    pub unsafe fn suld_b_a2d_ca_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.ca.v4.b16.clamp d, [a, b];`
-    #[body = 60, spelling = "suld.b.a2d.ca.v4.b16.clamp"]
-    pub unsafe fn suld_b_a2d_ca_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.ca.v4.b16.zero d, [a, b];`
-    #[body = 60, spelling = "suld.b.a2d.ca.v4.b16.zero"]
-    pub unsafe fn suld_b_a2d_ca_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.ca.v4.b32.clamp d, [a, b];`
-    #[body = 62, spelling = "suld.b.a2d.ca.v4.b32.clamp"]
-    pub unsafe fn suld_b_a2d_ca_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.ca.v4.b32.zero d, [a, b];`
-    #[body = 62, spelling = "suld.b.a2d.ca.v4.b32.zero"]
-    pub unsafe fn suld_b_a2d_ca_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.ca.v4.b8.clamp d, [a, b];`
-    #[body = 64, spelling = "suld.b.a2d.ca.v4.b8.clamp"]
-    pub unsafe fn suld_b_a2d_ca_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.ca.v4.b8.zero d, [a, b];`
-    #[body = 64, spelling = "suld.b.a2d.ca.v4.b8.zero"]
-    pub unsafe fn suld_b_a2d_ca_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cg.b16.clamp d, [a, b];`
-    #[body = 44, spelling = "suld.b.a2d.cg.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cg_b16_clamp(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cg.b16.zero d, [a, b];`
-    #[body = 44, spelling = "suld.b.a2d.cg.b16.zero"]
-    pub unsafe fn suld_b_a2d_cg_b16_zero(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cg.b32.clamp d, [a, b];`
-    #[body = 46, spelling = "suld.b.a2d.cg.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cg_b32_clamp(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cg.b32.zero d, [a, b];`
-    #[body = 46, spelling = "suld.b.a2d.cg.b32.zero"]
-    pub unsafe fn suld_b_a2d_cg_b32_zero(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cg.b64.clamp d, [a, b];`
-    #[body = 48, spelling = "suld.b.a2d.cg.b64.clamp"]
-    pub unsafe fn suld_b_a2d_cg_b64_clamp(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cg.b64.zero d, [a, b];`
-    #[body = 48, spelling = "suld.b.a2d.cg.b64.zero"]
-    pub unsafe fn suld_b_a2d_cg_b64_zero(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cg.b8.clamp d, [a, b];`
-    #[body = 50, spelling = "suld.b.a2d.cg.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cg_b8_clamp(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cg.b8.zero d, [a, b];`
-    #[body = 50, spelling = "suld.b.a2d.cg.b8.zero"]
-    pub unsafe fn suld_b_a2d_cg_b8_zero(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cg.v2.b16.clamp d, [a, b];`
-    #[body = 52, spelling = "suld.b.a2d.cg.v2.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cg_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cg.v2.b16.zero d, [a, b];`
-    #[body = 52, spelling = "suld.b.a2d.cg.v2.b16.zero"]
-    pub unsafe fn suld_b_a2d_cg_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cg.v2.b32.clamp d, [a, b];`
-    #[body = 54, spelling = "suld.b.a2d.cg.v2.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cg_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cg.v2.b32.zero d, [a, b];`
-    #[body = 54, spelling = "suld.b.a2d.cg.v2.b32.zero"]
-    pub unsafe fn suld_b_a2d_cg_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cg.v2.b64.clamp d, [a, b];`
-    #[body = 56, spelling = "suld.b.a2d.cg.v2.b64.clamp"]
-    pub unsafe fn suld_b_a2d_cg_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cg.v2.b64.zero d, [a, b];`
-    #[body = 56, spelling = "suld.b.a2d.cg.v2.b64.zero"]
-    pub unsafe fn suld_b_a2d_cg_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cg.v2.b8.clamp d, [a, b];`
-    #[body = 58, spelling = "suld.b.a2d.cg.v2.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cg_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cg.v2.b8.zero d, [a, b];`
-    #[body = 58, spelling = "suld.b.a2d.cg.v2.b8.zero"]
-    pub unsafe fn suld_b_a2d_cg_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cg.v4.b16.clamp d, [a, b];`
-    #[body = 60, spelling = "suld.b.a2d.cg.v4.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cg_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cg.v4.b16.zero d, [a, b];`
-    #[body = 60, spelling = "suld.b.a2d.cg.v4.b16.zero"]
-    pub unsafe fn suld_b_a2d_cg_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cg.v4.b32.clamp d, [a, b];`
-    #[body = 62, spelling = "suld.b.a2d.cg.v4.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cg_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cg.v4.b32.zero d, [a, b];`
-    #[body = 62, spelling = "suld.b.a2d.cg.v4.b32.zero"]
-    pub unsafe fn suld_b_a2d_cg_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cg.v4.b8.clamp d, [a, b];`
-    #[body = 64, spelling = "suld.b.a2d.cg.v4.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cg_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cg.v4.b8.zero d, [a, b];`
-    #[body = 64, spelling = "suld.b.a2d.cg.v4.b8.zero"]
-    pub unsafe fn suld_b_a2d_cg_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cs.b16.clamp d, [a, b];`
-    #[body = 44, spelling = "suld.b.a2d.cs.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cs_b16_clamp(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cs.b16.zero d, [a, b];`
-    #[body = 44, spelling = "suld.b.a2d.cs.b16.zero"]
-    pub unsafe fn suld_b_a2d_cs_b16_zero(a: u64, b: [u32; 4]) -> u16;
-    /// `suld.b.a2d.cs.b32.clamp d, [a, b];`
-    #[body = 46, spelling = "suld.b.a2d.cs.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cs_b32_clamp(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cs.b32.zero d, [a, b];`
-    #[body = 46, spelling = "suld.b.a2d.cs.b32.zero"]
-    pub unsafe fn suld_b_a2d_cs_b32_zero(a: u64, b: [u32; 4]) -> u32;
-    /// `suld.b.a2d.cs.b64.clamp d, [a, b];`
-    #[body = 48, spelling = "suld.b.a2d.cs.b64.clamp"]
-    pub unsafe fn suld_b_a2d_cs_b64_clamp(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cs.b64.zero d, [a, b];`
-    #[body = 48, spelling = "suld.b.a2d.cs.b64.zero"]
-    pub unsafe fn suld_b_a2d_cs_b64_zero(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.cs.b8.clamp d, [a, b];`
-    #[body = 50, spelling = "suld.b.a2d.cs.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cs_b8_clamp(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cs.b8.zero d, [a, b];`
-    #[body = 50, spelling = "suld.b.a2d.cs.b8.zero"]
-    pub unsafe fn suld_b_a2d_cs_b8_zero(a: u64, b: [u32; 4]) -> u8;
-    /// `suld.b.a2d.cs.v2.b16.clamp d, [a, b];`
-    #[body = 52, spelling = "suld.b.a2d.cs.v2.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cs_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cs.v2.b16.zero d, [a, b];`
-    #[body = 52, spelling = "suld.b.a2d.cs.v2.b16.zero"]
-    pub unsafe fn suld_b_a2d_cs_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.cs.v2.b32.clamp d, [a, b];`
-    #[body = 54, spelling = "suld.b.a2d.cs.v2.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cs_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cs.v2.b32.zero d, [a, b];`
-    #[body = 54, spelling = "suld.b.a2d.cs.v2.b32.zero"]
-    pub unsafe fn suld_b_a2d_cs_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.cs.v2.b64.clamp d, [a, b];`
-    #[body = 56, spelling = "suld.b.a2d.cs.v2.b64.clamp"]
-    pub unsafe fn suld_b_a2d_cs_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cs.v2.b64.zero d, [a, b];`
-    #[body = 56, spelling = "suld.b.a2d.cs.v2.b64.zero"]
-    pub unsafe fn suld_b_a2d_cs_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.cs.v2.b8.clamp d, [a, b];`
-    #[body = 58, spelling = "suld.b.a2d.cs.v2.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cs_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cs.v2.b8.zero d, [a, b];`
-    #[body = 58, spelling = "suld.b.a2d.cs.v2.b8.zero"]
-    pub unsafe fn suld_b_a2d_cs_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.cs.v4.b16.clamp d, [a, b];`
-    #[body = 60, spelling = "suld.b.a2d.cs.v4.b16.clamp"]
-    pub unsafe fn suld_b_a2d_cs_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cs.v4.b16.zero d, [a, b];`
-    #[body = 60, spelling = "suld.b.a2d.cs.v4.b16.zero"]
-    pub unsafe fn suld_b_a2d_cs_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.cs.v4.b32.clamp d, [a, b];`
-    #[body = 62, spelling = "suld.b.a2d.cs.v4.b32.clamp"]
-    pub unsafe fn suld_b_a2d_cs_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cs.v4.b32.zero d, [a, b];`
-    #[body = 62, spelling = "suld.b.a2d.cs.v4.b32.zero"]
-    pub unsafe fn suld_b_a2d_cs_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.cs.v4.b8.clamp d, [a, b];`
-    #[body = 64, spelling = "suld.b.a2d.cs.v4.b8.clamp"]
-    pub unsafe fn suld_b_a2d_cs_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.cs.v4.b8.zero d, [a, b];`
-    #[body = 64, spelling = "suld.b.a2d.cs.v4.b8.zero"]
-    pub unsafe fn suld_b_a2d_cs_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4];
-    /// `suld.b.a2d.v2.b16.zero d, [a, b];`
-    #[body = 52, spelling = "suld.b.a2d.v2.b16.zero"]
-    pub unsafe fn suld_b_a2d_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.v2.b32.zero d, [a, b];`
-    #[body = 54, spelling = "suld.b.a2d.v2.b32.zero"]
-    pub unsafe fn suld_b_a2d_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.v2.b64.zero d, [a, b];`
-    #[body = 56, spelling = "suld.b.a2d.v2.b64.zero"]
-    pub unsafe fn suld_b_a2d_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.v2.b8.zero d, [a, b];`
-    #[body = 58, spelling = "suld.b.a2d.v2.b8.zero"]
-    pub unsafe fn suld_b_a2d_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.v4.b16.zero d, [a, b];`
-    #[body = 60, spelling = "suld.b.a2d.v4.b16.zero"]
-    pub unsafe fn suld_b_a2d_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.v4.b32.zero d, [a, b];`
-    #[body = 62, spelling = "suld.b.a2d.v4.b32.zero"]
-    pub unsafe fn suld_b_a2d_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4];
-    /// `suld.b.a2d.v4.b8.zero d, [a, b];`
-    #[body = 64, spelling = "suld.b.a2d.v4.b8.zero"]
-    pub unsafe fn suld_b_a2d_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4];
+/// `suld.b.1d.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.b16.clamp {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `suld.b.1d.b64.clamp d, [a, b];`
-    #[body = 4, spelling = "suld.b.1d.b64.clamp"]
-    pub unsafe fn suld_b_1d_b64_clamp(a: u64, b: [i32; 1]) -> u64;
-    /// `suld.b.1d.v2.b16.clamp d, [a, b];`
-    #[body = 8, spelling = "suld.b.1d.v2.b16.clamp"]
-    pub unsafe fn suld_b_1d_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2];
-    /// `suld.b.1d.v2.b32.clamp d, [a, b];`
-    #[body = 10, spelling = "suld.b.1d.v2.b32.clamp"]
-    pub unsafe fn suld_b_1d_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2];
-    /// `suld.b.1d.v2.b8.clamp d, [a, b];`
-    #[body = 14, spelling = "suld.b.1d.v2.b8.clamp"]
-    pub unsafe fn suld_b_1d_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2];
-    /// `suld.b.1d.v4.b8.clamp d, [a, b];`
-    #[body = 20, spelling = "suld.b.1d.v4.b8.clamp"]
-    pub unsafe fn suld_b_1d_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4];
-    /// `suld.b.2d.v2.b16.clamp d, [a, b];`
-    #[body = 30, spelling = "suld.b.2d.v2.b16.clamp"]
-    pub unsafe fn suld_b_2d_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2];
-    /// `suld.b.2d.v2.b32.clamp d, [a, b];`
-    #[body = 32, spelling = "suld.b.2d.v2.b32.clamp"]
-    pub unsafe fn suld_b_2d_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2];
-    /// `suld.b.2d.v2.b8.clamp d, [a, b];`
-    #[body = 36, spelling = "suld.b.2d.v2.b8.clamp"]
-    pub unsafe fn suld_b_2d_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2];
-    /// `suld.b.2d.v4.b8.clamp d, [a, b];`
-    #[body = 42, spelling = "suld.b.2d.v4.b8.clamp"]
-    pub unsafe fn suld_b_2d_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4];
-    /// `suld.b.3d.b64.clamp d, [a, b];`
-    #[body = 48, spelling = "suld.b.3d.b64.clamp"]
-    pub unsafe fn suld_b_3d_b64_clamp(a: u64, b: [i32; 4]) -> u64;
-    /// `suld.b.3d.v2.b16.clamp d, [a, b];`
-    #[body = 52, spelling = "suld.b.3d.v2.b16.clamp"]
-    pub unsafe fn suld_b_3d_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2];
-    /// `suld.b.3d.v2.b32.clamp d, [a, b];`
-    #[body = 54, spelling = "suld.b.3d.v2.b32.clamp"]
-    pub unsafe fn suld_b_3d_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2];
-    /// `suld.b.3d.v2.b8.clamp d, [a, b];`
-    #[body = 58, spelling = "suld.b.3d.v2.b8.clamp"]
-    pub unsafe fn suld_b_3d_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2];
-    /// `suld.b.3d.v4.b8.clamp d, [a, b];`
-    #[body = 64, spelling = "suld.b.3d.v4.b8.clamp"]
-    pub unsafe fn suld_b_3d_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4];
-    /// `suld.b.a1d.v2.b16.clamp d, [a, b];`
-    #[body = 30, spelling = "suld.b.a1d.v2.b16.clamp"]
-    pub unsafe fn suld_b_a1d_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2];
-    /// `suld.b.a1d.v2.b32.clamp d, [a, b];`
-    #[body = 32, spelling = "suld.b.a1d.v2.b32.clamp"]
-    pub unsafe fn suld_b_a1d_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2];
-    /// `suld.b.a1d.v2.b64.clamp d, [a, b];`
-    #[body = 34, spelling = "suld.b.a1d.v2.b64.clamp"]
-    pub unsafe fn suld_b_a1d_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2];
-    /// `suld.b.a1d.v2.b8.clamp d, [a, b];`
-    #[body = 36, spelling = "suld.b.a1d.v2.b8.clamp"]
-    pub unsafe fn suld_b_a1d_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2];
-    /// `suld.b.a1d.v4.b8.clamp d, [a, b];`
-    #[body = 42, spelling = "suld.b.a1d.v4.b8.clamp"]
-    pub unsafe fn suld_b_a1d_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4];
-    /// `suld.b.a2d.b64.clamp d, [a, b];`
-    #[body = 48, spelling = "suld.b.a2d.b64.clamp"]
-    pub unsafe fn suld_b_a2d_b64_clamp(a: u64, b: [u32; 4]) -> u64;
-    /// `suld.b.a2d.v2.b16.clamp d, [a, b];`
-    #[body = 52, spelling = "suld.b.a2d.v2.b16.clamp"]
-    pub unsafe fn suld_b_a2d_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2];
-    /// `suld.b.a2d.v2.b32.clamp d, [a, b];`
-    #[body = 54, spelling = "suld.b.a2d.v2.b32.clamp"]
-    pub unsafe fn suld_b_a2d_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2];
-    /// `suld.b.a2d.v2.b8.clamp d, [a, b];`
-    #[body = 58, spelling = "suld.b.a2d.v2.b8.clamp"]
-    pub unsafe fn suld_b_a2d_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2];
-    /// `suld.b.a2d.v4.b8.clamp d, [a, b];`
-    #[body = 64, spelling = "suld.b.a2d.v4.b8.clamp"]
-    pub unsafe fn suld_b_a2d_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4];
+/// `suld.b.1d.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b16_trap(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.b16.trap {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `suld.b.1d.v2.b64.clamp d, [a, b];`
-    #[body = 12, spelling = "suld.b.1d.v2.b64.clamp"]
-    pub unsafe fn suld_b_1d_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2];
-    /// `suld.b.1d.v4.b16.clamp d, [a, b];`
-    #[body = 16, spelling = "suld.b.1d.v4.b16.clamp"]
-    pub unsafe fn suld_b_1d_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4];
-    /// `suld.b.1d.v4.b32.clamp d, [a, b];`
-    #[body = 18, spelling = "suld.b.1d.v4.b32.clamp"]
-    pub unsafe fn suld_b_1d_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4];
-    /// `suld.b.2d.v4.b16.clamp d, [a, b];`
-    #[body = 38, spelling = "suld.b.2d.v4.b16.clamp"]
-    pub unsafe fn suld_b_2d_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4];
-    /// `suld.b.2d.v4.b32.clamp d, [a, b];`
-    #[body = 40, spelling = "suld.b.2d.v4.b32.clamp"]
-    pub unsafe fn suld_b_2d_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4];
-    /// `suld.b.3d.v4.b16.clamp d, [a, b];`
-    #[body = 60, spelling = "suld.b.3d.v4.b16.clamp"]
-    pub unsafe fn suld_b_3d_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4];
-    /// `suld.b.3d.v4.b32.clamp d, [a, b];`
-    #[body = 62, spelling = "suld.b.3d.v4.b32.clamp"]
-    pub unsafe fn suld_b_3d_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4];
-    /// `suld.b.a1d.v4.b16.clamp d, [a, b];`
-    #[body = 38, spelling = "suld.b.a1d.v4.b16.clamp"]
-    pub unsafe fn suld_b_a1d_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4];
-    /// `suld.b.a1d.v4.b32.clamp d, [a, b];`
-    #[body = 40, spelling = "suld.b.a1d.v4.b32.clamp"]
-    pub unsafe fn suld_b_a1d_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4];
-    /// `suld.b.a2d.v4.b16.clamp d, [a, b];`
-    #[body = 60, spelling = "suld.b.a2d.v4.b16.clamp"]
-    pub unsafe fn suld_b_a2d_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4];
-    /// `suld.b.a2d.v4.b32.clamp d, [a, b];`
-    #[body = 62, spelling = "suld.b.a2d.v4.b32.clamp"]
-    pub unsafe fn suld_b_a2d_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4];
+/// `suld.b.1d.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b16_zero(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.b16.zero {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `suld.b.2d.b64.clamp d, [a, b];`
-    #[body = 26, spelling = "suld.b.2d.b64.clamp"]
-    pub unsafe fn suld_b_2d_b64_clamp(a: u64, b: [i32; 2]) -> u64;
-    /// `suld.b.3d.v2.b64.clamp d, [a, b];`
-    #[body = 56, spelling = "suld.b.3d.v2.b64.clamp"]
-    pub unsafe fn suld_b_3d_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2];
-    /// `suld.b.a2d.v2.b64.clamp d, [a, b];`
-    #[body = 56, spelling = "suld.b.a2d.v2.b64.clamp"]
-    pub unsafe fn suld_b_a2d_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2];
+/// `suld.b.1d.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.b32.clamp {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u16; let [b0] = b; asm!("$spelling {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); d }
-    1 => { let d: u16; let [b0] = b; asm!("$spelling {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack)); d }
-    2 => { let d: u32; let [b0] = b; asm!("$spelling {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); d }
-    3 => { let d: u32; let [b0] = b; asm!("$spelling {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(readonly, nostack)); d }
-    4 => { let d: u64; let [b0] = b; asm!("$spelling {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); d }
-    5 => { let d: u64; let [b0] = b; asm!("$spelling {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(readonly, nostack)); d }
-    6 => { let d: u16; let [b0] = b; asm!("{{ .reg .b8 ptx_0; $spelling ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); d as u8 }
-    7 => { let d: u16; let [b0] = b; asm!("{{ .reg .b8 ptx_0; $spelling ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack)); d as u8 }
-    8 => { let [d0,d1]: [u16; 2]; let [b0] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); [d0,d1] }
-    9 => { let [d0,d1]: [u16; 2]; let [b0] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack)); [d0,d1] }
-    10 => { let [d0,d1]: [u32; 2]; let [b0] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); [d0,d1] }
-    11 => { let [d0,d1]: [u32; 2]; let [b0] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack)); [d0,d1] }
-    12 => { let [d0,d1]: [u64; 2]; let [b0] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); [d0,d1] }
-    13 => { let [d0,d1]: [u64; 2]; let [b0] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack)); [d0,d1] }
-    14 => { let [d0,d1]: [u16; 2]; let [b0] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); [d0 as u8,d1 as u8] }
-    15 => { let [d0,d1]: [u16; 2]; let [b0] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack)); [d0 as u8,d1 as u8] }
-    16 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    17 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack)); [d0,d1,d2,d3] }
-    18 => { let [d0,d1,d2,d3]: [u32; 4]; let [b0] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    19 => { let [d0,d1,d2,d3]: [u32; 4]; let [b0] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack)); [d0,d1,d2,d3] }
-    20 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack)); [d0 as u8,d1 as u8,d2 as u8,d3 as u8] }
-    21 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack)); [d0 as u8,d1 as u8,d2 as u8,d3 as u8] }
-    22 => { let d: u16; let [b0,b1] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); d }
-    23 => { let d: u16; let [b0,b1] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); d }
-    24 => { let d: u32; let [b0,b1] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); d }
-    25 => { let d: u32; let [b0,b1] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); d }
-    26 => { let d: u64; let [b0,b1] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); d }
-    27 => { let d: u64; let [b0,b1] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); d }
-    28 => { let d: u16; let [b0,b1] = b; asm!("{{ .reg .b8 ptx_0; $spelling ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); d as u8 }
-    29 => { let d: u16; let [b0,b1] = b; asm!("{{ .reg .b8 ptx_0; $spelling ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); d as u8 }
-    30 => { let [d0,d1]: [u16; 2]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); [d0,d1] }
-    31 => { let [d0,d1]: [u16; 2]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); [d0,d1] }
-    32 => { let [d0,d1]: [u32; 2]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); [d0,d1] }
-    33 => { let [d0,d1]: [u32; 2]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); [d0,d1] }
-    34 => { let [d0,d1]: [u64; 2]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); [d0,d1] }
-    35 => { let [d0,d1]: [u64; 2]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); [d0,d1] }
-    36 => { let [d0,d1]: [u16; 2]; let [b0,b1] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); [d0 as u8,d1 as u8] }
-    37 => { let [d0,d1]: [u16; 2]; let [b0,b1] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); [d0 as u8,d1 as u8] }
-    38 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    39 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); [d0,d1,d2,d3] }
-    40 => { let [d0,d1,d2,d3]: [u32; 4]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    41 => { let [d0,d1,d2,d3]: [u32; 4]; let [b0,b1] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); [d0,d1,d2,d3] }
-    42 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0,b1] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack)); [d0 as u8,d1 as u8,d2 as u8,d3 as u8] }
-    43 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0,b1] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack)); [d0 as u8,d1 as u8,d2 as u8,d3 as u8] }
-    44 => { let d: u16; let [b0,b1,b2,b3] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); d }
-    45 => { let d: u16; let [b0,b1,b2,b3] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); d }
-    46 => { let d: u32; let [b0,b1,b2,b3] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); d }
-    47 => { let d: u32; let [b0,b1,b2,b3] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); d }
-    48 => { let d: u64; let [b0,b1,b2,b3] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); d }
-    49 => { let d: u64; let [b0,b1,b2,b3] = b; asm!("$spelling {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); d }
-    50 => { let d: u16; let [b0,b1,b2,b3] = b; asm!("{{ .reg .b8 ptx_0; $spelling ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); d as u8 }
-    51 => { let d: u16; let [b0,b1,b2,b3] = b; asm!("{{ .reg .b8 ptx_0; $spelling ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); d as u8 }
-    52 => { let [d0,d1]: [u16; 2]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); [d0,d1] }
-    53 => { let [d0,d1]: [u16; 2]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); [d0,d1] }
-    54 => { let [d0,d1]: [u32; 2]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); [d0,d1] }
-    55 => { let [d0,d1]: [u32; 2]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); [d0,d1] }
-    56 => { let [d0,d1]: [u64; 2]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); [d0,d1] }
-    57 => { let [d0,d1]: [u64; 2]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); [d0,d1] }
-    58 => { let [d0,d1]: [u16; 2]; let [b0,b1,b2,b3] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); [d0 as u8,d1 as u8] }
-    59 => { let [d0,d1]: [u16; 2]; let [b0,b1,b2,b3] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; $spelling {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); [d0 as u8,d1 as u8] }
-    60 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    61 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); [d0,d1,d2,d3] }
-    62 => { let [d0,d1,d2,d3]: [u32; 4]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    63 => { let [d0,d1,d2,d3]: [u32; 4]; let [b0,b1,b2,b3] = b; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); [d0,d1,d2,d3] }
-    64 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0,b1,b2,b3] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack)); [d0 as u8,d1 as u8,d2 as u8,d3 as u8] }
-    65 => { let [d0,d1,d2,d3]: [u16; 4]; let [b0,b1,b2,b3] = b; asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; $spelling {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack)); [d0 as u8,d1 as u8,d2 as u8,d3 as u8] }
+/// `suld.b.1d.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b32_trap(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.b32.trap {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b32_zero(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.b32.zero {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.b64.clamp {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b64_trap(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.b64.trap {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b64_zero(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.b64.zero {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.b8.clamp ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b8_trap(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.b8.trap ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_b8_zero(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.b8.zero ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.ca.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b16.clamp {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b16_trap(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b16.trap {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b16_zero(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b16.zero {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b32.clamp {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b32_trap(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b32.trap {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b32_zero(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b32.zero {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b64.clamp {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b64_trap(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b64.trap {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b64_zero(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.ca.b64.zero {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.ca.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.ca.b8.clamp ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.ca.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b8_trap(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.ca.b8.trap ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.ca.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_b8_zero(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.ca.b8.zero ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.ca.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.ca.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.ca.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.ca.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.ca.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.ca.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.ca.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.ca.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.ca.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.ca.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_ca_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.ca.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cg.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b16.clamp {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b16_trap(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b16.trap {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b16_zero(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b16.zero {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b32.clamp {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b32_trap(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b32.trap {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b32_zero(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b32.zero {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b64.clamp {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b64_trap(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b64.trap {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b64_zero(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cg.b64.zero {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cg.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cg.b8.clamp ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cg.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b8_trap(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cg.b8.trap ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cg.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_b8_zero(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cg.b8.zero ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cg.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cg.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cg.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cg.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cg.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cg.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cg.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cg.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cg.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cg_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cg.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cs.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b16.clamp {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b16_trap(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b16.trap {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b16_zero(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b16.zero {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b32.clamp {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b32_trap(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b32.trap {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b32_zero(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b32.zero {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b64.clamp {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b64_trap(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b64.trap {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b64_zero(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cs.b64.zero {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cs.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cs.b8.clamp ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cs.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b8_trap(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cs.b8.trap ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cs.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_b8_zero(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cs.b8.zero ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cs.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cs.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cs.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cs.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cs.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cs.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cs.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cs.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cs.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cs_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cs.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cv.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b16.clamp {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b16_trap(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b16.trap {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b16_zero(a: u64, b: [i32; 1]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b16.zero {0}, [{1}, {{{2}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b32.clamp {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b32_trap(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b32.trap {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b32_zero(a: u64, b: [i32; 1]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b32.zero {0}, [{1}, {{{2}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b64.clamp {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b64_trap(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b64.trap {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b64_zero(a: u64, b: [i32; 1]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0] = b;
+        asm!("suld.b.1d.cv.b64.zero {0}, [{1}, {{{2}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.1d.cv.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cv.b8.clamp ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cv.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b8_trap(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cv.b8.trap ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cv.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_b8_zero(a: u64, b: [i32; 1]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.1d.cv.b8.zero ptx_0, [{1}, {{{2}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.1d.cv.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cv.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cv.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cv.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.cv.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.cv.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cv.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cv.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.cv.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.cv.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_cv_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.cv.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0] = b;
+        asm!("suld.b.1d.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.1d.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.1d.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.1d.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0] = b;
+        asm!("suld.b.1d.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.1d.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.1d.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.1d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_1d_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.1d.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b16_trap(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b16_zero(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b32_trap(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b32_zero(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b64_trap(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b64_zero(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b8_trap(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_b8_zero(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.ca.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b16_trap(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b16_zero(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b32_trap(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b32_zero(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b64_trap(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b64_zero(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.ca.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.ca.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.ca.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b8_trap(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.ca.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.ca.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_b8_zero(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.ca.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.ca.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.ca.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.ca.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.ca.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.ca.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.ca.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.ca.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.ca.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.ca.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.ca.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_ca_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.ca.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cg.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b16_trap(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b16_zero(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b32_trap(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b32_zero(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b64_trap(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b64_zero(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cg.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cg.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cg.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b8_trap(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cg.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cg.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_b8_zero(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cg.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cg.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cg.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cg.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cg.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cg.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cg.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cg.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cg.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cg.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cg_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cg.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cs.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b16_trap(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b16_zero(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b32_trap(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b32_zero(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b64_trap(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b64_zero(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cs.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cs.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cs.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b8_trap(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cs.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cs.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_b8_zero(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cs.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cs.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cs.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cs.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cs.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cs.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cs.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cs.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cs.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cs.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cs_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cs.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cv.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b16_trap(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b16_zero(a: u64, b: [i32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b32_trap(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b32_zero(a: u64, b: [i32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b64_trap(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b64_zero(a: u64, b: [i32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.2d.cv.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cv.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cv.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b8_trap(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cv.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cv.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_b8_zero(a: u64, b: [i32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.2d.cv.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.2d.cv.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cv.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cv.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cv.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.cv.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.cv.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cv.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cv.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.cv.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.cv.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_cv_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.cv.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.2d.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.2d.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.2d.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.2d.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.2d.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.2d.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.2d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_2d_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.2d.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b16_trap(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b16_zero(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b32_trap(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b32_zero(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b64_trap(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b64_zero(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b8_trap(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_b8_zero(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.ca.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b16_trap(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b16_zero(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b32_trap(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b32_zero(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b64_trap(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b64_zero(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.ca.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.ca.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.ca.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b8_trap(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.ca.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.ca.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_b8_zero(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.ca.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.ca.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.ca.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.ca.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.ca.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.ca.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.ca.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.ca.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.ca.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.ca.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.ca.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_ca_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.ca.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cg.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b16_trap(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b16_zero(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b32_trap(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b32_zero(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b64_trap(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b64_zero(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cg.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cg.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cg.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b8_trap(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cg.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cg.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_b8_zero(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cg.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cg.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cg.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cg.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cg.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cg.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cg.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cg.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cg.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cg.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cg_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cg.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cs.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b16_trap(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b16_zero(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b32_trap(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b32_zero(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b64_trap(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b64_zero(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cs.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cs.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cs.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b8_trap(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cs.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cs.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_b8_zero(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cs.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cs.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cs.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cs.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cs.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cs.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cs.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cs.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cs.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cs.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cs_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cs.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cv.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b16_trap(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b16_zero(a: u64, b: [i32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b32_trap(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b32_zero(a: u64, b: [i32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b64_trap(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b64_zero(a: u64, b: [i32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.3d.cv.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cv.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cv.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b8_trap(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cv.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cv.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_b8_zero(a: u64, b: [i32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.3d.cv.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.3d.cv.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cv.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cv.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cv.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.cv.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.cv.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cv.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cv.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.cv.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.cv.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_cv_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.cv.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.3d.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.3d.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.3d.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.3d.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.3d.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.3d.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.3d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_3d_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.3d.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b16_trap(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b16_zero(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b32_trap(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b32_zero(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b64_trap(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b64_zero(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b8_trap(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_b8_zero(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.ca.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b16_trap(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b16_zero(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b32_trap(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b32_zero(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b64_trap(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b64_zero(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.ca.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.ca.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.ca.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b8_trap(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.ca.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.ca.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_b8_zero(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.ca.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.ca.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.ca.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.ca.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.ca.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.ca.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.ca.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.ca.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.ca.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.ca.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_ca_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.ca.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cg.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b16_trap(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b16_zero(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b32_trap(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b32_zero(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b64_trap(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b64_zero(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cg.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cg.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cg.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b8_trap(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cg.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cg.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_b8_zero(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cg.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cg.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cg.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cg.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cg.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cg.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cg.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cg.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cg.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cg_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cg.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cs.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b16_trap(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b16_zero(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b32_trap(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b32_zero(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b64_trap(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b64_zero(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cs.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cs.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cs.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b8_trap(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cs.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cs.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_b8_zero(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cs.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cs.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cs.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cs.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cs.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cs.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cs.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cs.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cs.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cs_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cs.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cv.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b16.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b16_trap(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b16.trap {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b16_zero(a: u64, b: [u32; 2]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b16.zero {0}, [{1}, {{{2}, {3}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b32.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b32_trap(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b32.trap {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b32_zero(a: u64, b: [u32; 2]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b32.zero {0}, [{1}, {{{2}, {3}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b64.clamp {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b64_trap(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b64.trap {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b64_zero(a: u64, b: [u32; 2]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.b64.zero {0}, [{1}, {{{2}, {3}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a1d.cv.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cv.b8.clamp ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cv.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b8_trap(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cv.b8.trap ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cv.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_b8_zero(a: u64, b: [u32; 2]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a1d.cv.b8.zero ptx_0, [{1}, {{{2}, {3}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cv.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cv.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cv.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.cv.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.cv.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cv.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cv.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.cv.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.cv.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_cv_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.cv.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a1d.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a1d.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a1d.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1] = b;
+        asm!("suld.b.a1d.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a1d.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a1d.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a1d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a1d_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a1d.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b16_trap(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b16_zero(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b32_trap(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b32_zero(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b64_trap(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b64_zero(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b8_trap(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_b8_zero(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.ca.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b16_trap(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b16_zero(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b32_trap(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b32_zero(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b64_trap(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b64_zero(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.ca.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.ca.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.ca.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b8_trap(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.ca.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.ca.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_b8_zero(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.ca.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.ca.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.ca.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.ca.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.ca.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.ca.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.ca.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.ca.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.ca.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.ca.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_ca_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.ca.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cg.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b16_trap(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b16_zero(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b32_trap(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b32_zero(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b64_trap(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b64_zero(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cg.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cg.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cg.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b8_trap(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cg.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cg.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_b8_zero(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cg.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cg.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cg.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cg.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cg.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cg.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cg.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cg.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cg.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cg_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cg.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cs.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b16_trap(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b16_zero(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b32_trap(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b32_zero(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b64_trap(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b64_zero(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cs.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cs.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cs.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b8_trap(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cs.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cs.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_b8_zero(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cs.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cs.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cs.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cs.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cs.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cs.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cs.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cs.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cs.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cs_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cs.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cv.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b16.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b16_trap(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b16.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b16_zero(a: u64, b: [u32; 4]) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b16.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b32.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b32_trap(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b32.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b32_zero(a: u64, b: [u32; 4]) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b32.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg32) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b64.clamp {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b64_trap(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b64.trap {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b64_zero(a: u64, b: [u32; 4]) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.b64.zero {0}, [{1}, {{{2}, {3}, {4}, {5}}}];", out(reg64) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d
+    })
+}
+
+/// `suld.b.a2d.cv.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cv.b8.clamp ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cv.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b8_trap(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cv.b8.trap ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cv.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_b8_zero(a: u64, b: [u32; 4]) -> u8 {
+    device!(unsafe {
+        let d: u16;
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; suld.b.a2d.cv.b8.zero ptx_0, [{1}, {{{2}, {3}, {4}, {5}}}]; cvt.u16.u8 {0}, ptx_0; }}", out(reg16) d, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        d as u8
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cv.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cv.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cv.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.cv.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.cv.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cv.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cv.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.cv.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.cv.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_cv_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.cv.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.v2.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b16.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b16.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b16.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b32.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b32.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u32; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b32.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg32) d0, out(reg32) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b64.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b64.clamp {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b64.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b64.trap {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b64.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u64; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v2.b64.zero {{{0}, {1}}}, [{2}, {{{3}, {4}, {5}, {6}}}];", out(reg64) d0, out(reg64) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1]
+    })
+}
+
+/// `suld.b.a2d.v2.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.v2.b8.clamp {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.v2.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.v2.b8.trap {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.v2.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
+    device!(unsafe {
+        let [d0, d1]: [u16; 2];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; suld.b.a2d.v2.b8.zero {{ptx_0, ptx_1}}, [{2}, {{{3}, {4}, {5}, {6}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; }}", out(reg16) d0, out(reg16) d1, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8]
+    })
+}
+
+/// `suld.b.a2d.v4.b16.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v4.b16.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.v4.b16.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v4.b16.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.v4.b16.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v4.b16.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.v4.b32.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v4.b32.clamp {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.v4.b32.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v4.b32.trap {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.v4.b32.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("suld.b.a2d.v4.b32.zero {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `suld.b.a2d.v4.b8.clamp d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.v4.b8.clamp {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.v4.b8.trap d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.v4.b8.trap {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
+}
+
+/// `suld.b.a2d.v4.b8.zero d, [a, b];`
+///
+/// Loads raw bits from a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_1!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "suld.b.a2d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suld_b_a2d_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u16; 4];
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; .reg .b8 ptx_1; .reg .b8 ptx_2; .reg .b8 ptx_3; suld.b.a2d.v4.b8.zero {{ptx_0, ptx_1, ptx_2, ptx_3}}, [{4}, {{{5}, {6}, {7}, {8}}}]; cvt.u16.u8 {0}, ptx_0; cvt.u16.u8 {1}, ptx_1; cvt.u16.u8 {2}, ptx_2; cvt.u16.u8 {3}, ptx_3; }}", out(reg16) d0, out(reg16) d1, out(reg16) d2, out(reg16) d3, in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, options(pure, readonly, nostack));
+        [d0 as u8, d1 as u8, d2 as u8, d3 as u8]
+    })
 }

@@ -3,54 +3,187 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs6C4693AC9B;
-    about = "Reads a property of a surface.\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
-
-    /// `suq.array_size.b32 d, [a];`
-    #[body = 0, spelling = "suq.array_size.b32"]
-    pub unsafe fn suq_array_size_b32(a: u64) -> u32;
+macro_rules! manual_9_7_13_4 {
+    () => { "- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)" };
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Reads a property of a surface.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
-
-    /// `suq.channel_data_type.b32 d, [a];`
-    #[body = 0, spelling = "suq.channel_data_type.b32"]
-    pub unsafe fn suq_channel_data_type_b32(a: u64) -> u32;
-    /// `suq.channel_order.b32 d, [a];`
-    #[body = 0, spelling = "suq.channel_order.b32"]
-    pub unsafe fn suq_channel_order_b32(a: u64) -> u32;
+/// `suq.array_size.b32 d, [a];`
+///
+/// Reads a property of a surface.
+///
+/// - Floors: sm_20 and later from PTX 4.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_13_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface.
+#[doc(alias = "suq.array_size.b32")]
+#[cfg_attr(lacks = "sm20_ptx41", unavailable(sm20_ptx41))]
+#[inline(always)]
+pub unsafe fn suq_array_size_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("suq.array_size.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Reads a property of a surface.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
-
-    /// `suq.depth.b32 d, [a];`
-    #[body = 0, spelling = "suq.depth.b32"]
-    pub unsafe fn suq_depth_b32(a: u64) -> u32;
-    /// `suq.height.b32 d, [a];`
-    #[body = 0, spelling = "suq.height.b32"]
-    pub unsafe fn suq_height_b32(a: u64) -> u32;
-    /// `suq.width.b32 d, [a];`
-    #[body = 0, spelling = "suq.width.b32"]
-    pub unsafe fn suq_width_b32(a: u64) -> u32;
+/// `suq.channel_data_type.b32 d, [a];`
+///
+/// Reads a property of a surface.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_13_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface.
+#[doc(alias = "suq.channel_data_type.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suq_channel_data_type_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("suq.channel_data_type.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsAFA578E1C1;
-    about = "Reads a property of a surface.\n\n- Floors: sm_20 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
-
-    /// `suq.memory_layout.b32 d, [a];`
-    #[body = 0, spelling = "suq.memory_layout.b32"]
-    pub unsafe fn suq_memory_layout_b32(a: u64) -> u32;
+/// `suq.channel_order.b32 d, [a];`
+///
+/// Reads a property of a surface.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_13_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface.
+#[doc(alias = "suq.channel_order.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suq_channel_order_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("suq.channel_order.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack)); d }
+/// `suq.depth.b32 d, [a];`
+///
+/// Reads a property of a surface.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface.
+#[doc(alias = "suq.depth.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suq_depth_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("suq.depth.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suq.height.b32 d, [a];`
+///
+/// Reads a property of a surface.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface.
+#[doc(alias = "suq.height.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suq_height_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("suq.height.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suq.memory_layout.b32 d, [a];`
+///
+/// Reads a property of a surface.
+///
+/// - Floors: sm_20 and later from PTX 4.2
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_13_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface.
+#[doc(alias = "suq.memory_layout.b32")]
+#[cfg_attr(lacks = "sm20_ptx42", unavailable(sm20_ptx42))]
+#[inline(always)]
+pub unsafe fn suq_memory_layout_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("suq.memory_layout.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `suq.width.b32 d, [a];`
+///
+/// Reads a property of a surface.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface.
+#[doc(alias = "suq.width.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn suq_width_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("suq.width.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }

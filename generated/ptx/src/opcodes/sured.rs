@@ -3,638 +3,4398 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sured.b.add.1d.s32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.b.add.1d.s32.clamp"]
-    pub unsafe fn sured_b_add_1d_s32_clamp(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.add.1d.u32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.b.add.1d.u32.clamp"]
-    pub unsafe fn sured_b_add_1d_u32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.add.3d.s32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.b.add.3d.s32.clamp"]
-    pub unsafe fn sured_b_add_3d_s32_clamp(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.add.3d.u32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.b.add.3d.u32.clamp"]
-    pub unsafe fn sured_b_add_3d_u32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.and.1d.b32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.b.and.1d.b32.clamp"]
-    pub unsafe fn sured_b_and_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.and.3d.b32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.b.and.3d.b32.clamp"]
-    pub unsafe fn sured_b_and_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.max.1d.s32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.b.max.1d.s32.clamp"]
-    pub unsafe fn sured_b_max_1d_s32_clamp(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.max.1d.u32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.b.max.1d.u32.clamp"]
-    pub unsafe fn sured_b_max_1d_u32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.max.3d.s32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.b.max.3d.s32.clamp"]
-    pub unsafe fn sured_b_max_3d_s32_clamp(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.max.3d.u32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.b.max.3d.u32.clamp"]
-    pub unsafe fn sured_b_max_3d_u32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.min.1d.s32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.b.min.1d.s32.clamp"]
-    pub unsafe fn sured_b_min_1d_s32_clamp(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.min.1d.u32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.b.min.1d.u32.clamp"]
-    pub unsafe fn sured_b_min_1d_u32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.min.3d.s32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.b.min.3d.s32.clamp"]
-    pub unsafe fn sured_b_min_3d_s32_clamp(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.min.3d.u32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.b.min.3d.u32.clamp"]
-    pub unsafe fn sured_b_min_3d_u32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.or.1d.b32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.b.or.1d.b32.clamp"]
-    pub unsafe fn sured_b_or_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.or.3d.b32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.b.or.3d.b32.clamp"]
-    pub unsafe fn sured_b_or_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
+macro_rules! manual_9_7_13_3 {
+    () => { "- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)" };
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sured.b.add.1d.s32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.b.add.1d.s32.trap"]
-    pub unsafe fn sured_b_add_1d_s32_trap(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.add.1d.u32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.b.add.1d.u32.trap"]
-    pub unsafe fn sured_b_add_1d_u32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.add.1d.u64.trap [a, b], c;`
-    #[body = 1, spelling = "sured.b.add.1d.u64.trap"]
-    pub unsafe fn sured_b_add_1d_u64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.add.2d.s32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.b.add.2d.s32.trap"]
-    pub unsafe fn sured_b_add_2d_s32_trap(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.add.2d.u32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.b.add.2d.u32.trap"]
-    pub unsafe fn sured_b_add_2d_u32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.add.2d.u64.trap [a, b], c;`
-    #[body = 3, spelling = "sured.b.add.2d.u64.trap"]
-    pub unsafe fn sured_b_add_2d_u64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.add.3d.s32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.b.add.3d.s32.trap"]
-    pub unsafe fn sured_b_add_3d_s32_trap(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.add.3d.u32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.b.add.3d.u32.trap"]
-    pub unsafe fn sured_b_add_3d_u32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.add.3d.u64.trap [a, b], c;`
-    #[body = 5, spelling = "sured.b.add.3d.u64.trap"]
-    pub unsafe fn sured_b_add_3d_u64_trap(a: u64, b: [i32; 4], c: u64);
-    /// `sured.b.and.1d.b32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.b.and.1d.b32.trap"]
-    pub unsafe fn sured_b_and_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.and.2d.b32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.b.and.2d.b32.trap"]
-    pub unsafe fn sured_b_and_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.and.3d.b32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.b.and.3d.b32.trap"]
-    pub unsafe fn sured_b_and_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.max.1d.s32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.b.max.1d.s32.trap"]
-    pub unsafe fn sured_b_max_1d_s32_trap(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.max.1d.u32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.b.max.1d.u32.trap"]
-    pub unsafe fn sured_b_max_1d_u32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.max.2d.s32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.b.max.2d.s32.trap"]
-    pub unsafe fn sured_b_max_2d_s32_trap(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.max.2d.u32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.b.max.2d.u32.trap"]
-    pub unsafe fn sured_b_max_2d_u32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.max.3d.s32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.b.max.3d.s32.trap"]
-    pub unsafe fn sured_b_max_3d_s32_trap(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.max.3d.u32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.b.max.3d.u32.trap"]
-    pub unsafe fn sured_b_max_3d_u32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.min.1d.s32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.b.min.1d.s32.trap"]
-    pub unsafe fn sured_b_min_1d_s32_trap(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.min.1d.u32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.b.min.1d.u32.trap"]
-    pub unsafe fn sured_b_min_1d_u32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.min.2d.s32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.b.min.2d.s32.trap"]
-    pub unsafe fn sured_b_min_2d_s32_trap(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.min.2d.u32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.b.min.2d.u32.trap"]
-    pub unsafe fn sured_b_min_2d_u32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.min.3d.s32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.b.min.3d.s32.trap"]
-    pub unsafe fn sured_b_min_3d_s32_trap(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.min.3d.u32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.b.min.3d.u32.trap"]
-    pub unsafe fn sured_b_min_3d_u32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.or.1d.b32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.b.or.1d.b32.trap"]
-    pub unsafe fn sured_b_or_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.or.2d.b32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.b.or.2d.b32.trap"]
-    pub unsafe fn sured_b_or_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.or.3d.b32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.b.or.3d.b32.trap"]
-    pub unsafe fn sured_b_or_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
+macro_rules! safety_1 {
+    () => { concat!(
+        "- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n",
+        "- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.\n",
+    ) };
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sured.b.add.1d.s32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.b.add.1d.s32.zero"]
-    pub unsafe fn sured_b_add_1d_s32_zero(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.add.1d.u32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.b.add.1d.u32.zero"]
-    pub unsafe fn sured_b_add_1d_u32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.add.1d.u64.zero [a, b], c;`
-    #[body = 1, spelling = "sured.b.add.1d.u64.zero"]
-    pub unsafe fn sured_b_add_1d_u64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.add.2d.s32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.b.add.2d.s32.zero"]
-    pub unsafe fn sured_b_add_2d_s32_zero(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.add.2d.u32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.b.add.2d.u32.zero"]
-    pub unsafe fn sured_b_add_2d_u32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.add.2d.u64.zero [a, b], c;`
-    #[body = 3, spelling = "sured.b.add.2d.u64.zero"]
-    pub unsafe fn sured_b_add_2d_u64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.add.3d.s32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.b.add.3d.s32.zero"]
-    pub unsafe fn sured_b_add_3d_s32_zero(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.add.3d.u32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.b.add.3d.u32.zero"]
-    pub unsafe fn sured_b_add_3d_u32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.add.3d.u64.zero [a, b], c;`
-    #[body = 5, spelling = "sured.b.add.3d.u64.zero"]
-    pub unsafe fn sured_b_add_3d_u64_zero(a: u64, b: [i32; 4], c: u64);
-    /// `sured.b.and.1d.b32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.b.and.1d.b32.zero"]
-    pub unsafe fn sured_b_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.and.2d.b32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.b.and.2d.b32.zero"]
-    pub unsafe fn sured_b_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.and.3d.b32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.b.and.3d.b32.zero"]
-    pub unsafe fn sured_b_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.max.1d.s32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.b.max.1d.s32.zero"]
-    pub unsafe fn sured_b_max_1d_s32_zero(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.max.1d.u32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.b.max.1d.u32.zero"]
-    pub unsafe fn sured_b_max_1d_u32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.max.2d.s32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.b.max.2d.s32.zero"]
-    pub unsafe fn sured_b_max_2d_s32_zero(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.max.2d.u32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.b.max.2d.u32.zero"]
-    pub unsafe fn sured_b_max_2d_u32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.max.3d.s32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.b.max.3d.s32.zero"]
-    pub unsafe fn sured_b_max_3d_s32_zero(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.max.3d.u32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.b.max.3d.u32.zero"]
-    pub unsafe fn sured_b_max_3d_u32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.min.1d.s32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.b.min.1d.s32.zero"]
-    pub unsafe fn sured_b_min_1d_s32_zero(a: u64, b: [i32; 1], c: i32);
-    /// `sured.b.min.1d.u32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.b.min.1d.u32.zero"]
-    pub unsafe fn sured_b_min_1d_u32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.min.2d.s32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.b.min.2d.s32.zero"]
-    pub unsafe fn sured_b_min_2d_s32_zero(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.min.2d.u32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.b.min.2d.u32.zero"]
-    pub unsafe fn sured_b_min_2d_u32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.min.3d.s32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.b.min.3d.s32.zero"]
-    pub unsafe fn sured_b_min_3d_s32_zero(a: u64, b: [i32; 4], c: i32);
-    /// `sured.b.min.3d.u32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.b.min.3d.u32.zero"]
-    pub unsafe fn sured_b_min_3d_u32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sured.b.or.1d.b32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.b.or.1d.b32.zero"]
-    pub unsafe fn sured_b_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.b.or.2d.b32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.b.or.2d.b32.zero"]
-    pub unsafe fn sured_b_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.or.3d.b32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.b.or.3d.b32.zero"]
-    pub unsafe fn sured_b_or_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
+/// `sured.b.add.1d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_s32_clamp(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.s32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sured.b.add.1d.u64.clamp [a, b], c;`
-    #[body = 1, spelling = "sured.b.add.1d.u64.clamp"]
-    pub unsafe fn sured_b_add_1d_u64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.add.2d.s32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.b.add.2d.s32.clamp"]
-    pub unsafe fn sured_b_add_2d_s32_clamp(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.add.2d.u32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.b.add.2d.u32.clamp"]
-    pub unsafe fn sured_b_add_2d_u32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.add.2d.u64.clamp [a, b], c;`
-    #[body = 3, spelling = "sured.b.add.2d.u64.clamp"]
-    pub unsafe fn sured_b_add_2d_u64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.add.3d.u64.clamp [a, b], c;`
-    #[body = 5, spelling = "sured.b.add.3d.u64.clamp"]
-    pub unsafe fn sured_b_add_3d_u64_clamp(a: u64, b: [i32; 4], c: u64);
-    /// `sured.b.and.2d.b32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.b.and.2d.b32.clamp"]
-    pub unsafe fn sured_b_and_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.max.2d.s32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.b.max.2d.s32.clamp"]
-    pub unsafe fn sured_b_max_2d_s32_clamp(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.max.2d.u32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.b.max.2d.u32.clamp"]
-    pub unsafe fn sured_b_max_2d_u32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.min.2d.s32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.b.min.2d.s32.clamp"]
-    pub unsafe fn sured_b_min_2d_s32_clamp(a: u64, b: [i32; 2], c: i32);
-    /// `sured.b.min.2d.u32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.b.min.2d.u32.clamp"]
-    pub unsafe fn sured_b_min_2d_u32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sured.b.or.2d.b32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.b.or.2d.b32.clamp"]
-    pub unsafe fn sured_b_or_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
+/// `sured.b.add.1d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_s32_trap(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.s32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sured.b.max.1d.s64.clamp [a, b], c;`
-    #[body = 1, spelling = "sured.b.max.1d.s64.clamp"]
-    pub unsafe fn sured_b_max_1d_s64_clamp(a: u64, b: [i32; 1], c: i64);
-    /// `sured.b.max.1d.u64.clamp [a, b], c;`
-    #[body = 1, spelling = "sured.b.max.1d.u64.clamp"]
-    pub unsafe fn sured_b_max_1d_u64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.max.2d.s64.clamp [a, b], c;`
-    #[body = 3, spelling = "sured.b.max.2d.s64.clamp"]
-    pub unsafe fn sured_b_max_2d_s64_clamp(a: u64, b: [i32; 2], c: i64);
-    /// `sured.b.max.2d.u64.clamp [a, b], c;`
-    #[body = 3, spelling = "sured.b.max.2d.u64.clamp"]
-    pub unsafe fn sured_b_max_2d_u64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.max.3d.s64.clamp [a, b], c;`
-    #[body = 5, spelling = "sured.b.max.3d.s64.clamp"]
-    pub unsafe fn sured_b_max_3d_s64_clamp(a: u64, b: [i32; 4], c: i64);
-    /// `sured.b.max.3d.u64.clamp [a, b], c;`
-    #[body = 5, spelling = "sured.b.max.3d.u64.clamp"]
-    pub unsafe fn sured_b_max_3d_u64_clamp(a: u64, b: [i32; 4], c: u64);
-    /// `sured.b.min.1d.s64.clamp [a, b], c;`
-    #[body = 1, spelling = "sured.b.min.1d.s64.clamp"]
-    pub unsafe fn sured_b_min_1d_s64_clamp(a: u64, b: [i32; 1], c: i64);
-    /// `sured.b.min.1d.u64.clamp [a, b], c;`
-    #[body = 1, spelling = "sured.b.min.1d.u64.clamp"]
-    pub unsafe fn sured_b_min_1d_u64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.min.2d.s64.clamp [a, b], c;`
-    #[body = 3, spelling = "sured.b.min.2d.s64.clamp"]
-    pub unsafe fn sured_b_min_2d_s64_clamp(a: u64, b: [i32; 2], c: i64);
-    /// `sured.b.min.2d.u64.clamp [a, b], c;`
-    #[body = 3, spelling = "sured.b.min.2d.u64.clamp"]
-    pub unsafe fn sured_b_min_2d_u64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.min.3d.s64.clamp [a, b], c;`
-    #[body = 5, spelling = "sured.b.min.3d.s64.clamp"]
-    pub unsafe fn sured_b_min_3d_s64_clamp(a: u64, b: [i32; 4], c: i64);
-    /// `sured.b.min.3d.u64.clamp [a, b], c;`
-    #[body = 5, spelling = "sured.b.min.3d.u64.clamp"]
-    pub unsafe fn sured_b_min_3d_u64_clamp(a: u64, b: [i32; 4], c: u64);
+/// `sured.b.add.1d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.s32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sured.b.max.1d.s64.trap [a, b], c;`
-    #[body = 1, spelling = "sured.b.max.1d.s64.trap"]
-    pub unsafe fn sured_b_max_1d_s64_trap(a: u64, b: [i32; 1], c: i64);
-    /// `sured.b.max.1d.u64.trap [a, b], c;`
-    #[body = 1, spelling = "sured.b.max.1d.u64.trap"]
-    pub unsafe fn sured_b_max_1d_u64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.max.2d.s64.trap [a, b], c;`
-    #[body = 3, spelling = "sured.b.max.2d.s64.trap"]
-    pub unsafe fn sured_b_max_2d_s64_trap(a: u64, b: [i32; 2], c: i64);
-    /// `sured.b.max.2d.u64.trap [a, b], c;`
-    #[body = 3, spelling = "sured.b.max.2d.u64.trap"]
-    pub unsafe fn sured_b_max_2d_u64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.max.3d.s64.trap [a, b], c;`
-    #[body = 5, spelling = "sured.b.max.3d.s64.trap"]
-    pub unsafe fn sured_b_max_3d_s64_trap(a: u64, b: [i32; 4], c: i64);
-    /// `sured.b.max.3d.u64.trap [a, b], c;`
-    #[body = 5, spelling = "sured.b.max.3d.u64.trap"]
-    pub unsafe fn sured_b_max_3d_u64_trap(a: u64, b: [i32; 4], c: u64);
-    /// `sured.b.min.1d.s64.trap [a, b], c;`
-    #[body = 1, spelling = "sured.b.min.1d.s64.trap"]
-    pub unsafe fn sured_b_min_1d_s64_trap(a: u64, b: [i32; 1], c: i64);
-    /// `sured.b.min.1d.u64.trap [a, b], c;`
-    #[body = 1, spelling = "sured.b.min.1d.u64.trap"]
-    pub unsafe fn sured_b_min_1d_u64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.min.2d.s64.trap [a, b], c;`
-    #[body = 3, spelling = "sured.b.min.2d.s64.trap"]
-    pub unsafe fn sured_b_min_2d_s64_trap(a: u64, b: [i32; 2], c: i64);
-    /// `sured.b.min.2d.u64.trap [a, b], c;`
-    #[body = 3, spelling = "sured.b.min.2d.u64.trap"]
-    pub unsafe fn sured_b_min_2d_u64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.min.3d.s64.trap [a, b], c;`
-    #[body = 5, spelling = "sured.b.min.3d.s64.trap"]
-    pub unsafe fn sured_b_min_3d_s64_trap(a: u64, b: [i32; 4], c: i64);
-    /// `sured.b.min.3d.u64.trap [a, b], c;`
-    #[body = 5, spelling = "sured.b.min.3d.u64.trap"]
-    pub unsafe fn sured_b_min_3d_u64_trap(a: u64, b: [i32; 4], c: u64);
+/// `sured.b.add.1d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_u32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.u32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sured.b.max.1d.s64.zero [a, b], c;`
-    #[body = 1, spelling = "sured.b.max.1d.s64.zero"]
-    pub unsafe fn sured_b_max_1d_s64_zero(a: u64, b: [i32; 1], c: i64);
-    /// `sured.b.max.1d.u64.zero [a, b], c;`
-    #[body = 1, spelling = "sured.b.max.1d.u64.zero"]
-    pub unsafe fn sured_b_max_1d_u64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.max.2d.s64.zero [a, b], c;`
-    #[body = 3, spelling = "sured.b.max.2d.s64.zero"]
-    pub unsafe fn sured_b_max_2d_s64_zero(a: u64, b: [i32; 2], c: i64);
-    /// `sured.b.max.2d.u64.zero [a, b], c;`
-    #[body = 3, spelling = "sured.b.max.2d.u64.zero"]
-    pub unsafe fn sured_b_max_2d_u64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.max.3d.s64.zero [a, b], c;`
-    #[body = 5, spelling = "sured.b.max.3d.s64.zero"]
-    pub unsafe fn sured_b_max_3d_s64_zero(a: u64, b: [i32; 4], c: i64);
-    /// `sured.b.max.3d.u64.zero [a, b], c;`
-    #[body = 5, spelling = "sured.b.max.3d.u64.zero"]
-    pub unsafe fn sured_b_max_3d_u64_zero(a: u64, b: [i32; 4], c: u64);
-    /// `sured.b.min.1d.s64.zero [a, b], c;`
-    #[body = 1, spelling = "sured.b.min.1d.s64.zero"]
-    pub unsafe fn sured_b_min_1d_s64_zero(a: u64, b: [i32; 1], c: i64);
-    /// `sured.b.min.1d.u64.zero [a, b], c;`
-    #[body = 1, spelling = "sured.b.min.1d.u64.zero"]
-    pub unsafe fn sured_b_min_1d_u64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sured.b.min.2d.s64.zero [a, b], c;`
-    #[body = 3, spelling = "sured.b.min.2d.s64.zero"]
-    pub unsafe fn sured_b_min_2d_s64_zero(a: u64, b: [i32; 2], c: i64);
-    /// `sured.b.min.2d.u64.zero [a, b], c;`
-    #[body = 3, spelling = "sured.b.min.2d.u64.zero"]
-    pub unsafe fn sured_b_min_2d_u64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sured.b.min.3d.s64.zero [a, b], c;`
-    #[body = 5, spelling = "sured.b.min.3d.s64.zero"]
-    pub unsafe fn sured_b_min_3d_s64_zero(a: u64, b: [i32; 4], c: i64);
-    /// `sured.b.min.3d.u64.zero [a, b], c;`
-    #[body = 5, spelling = "sured.b.min.3d.u64.zero"]
-    pub unsafe fn sured_b_min_3d_u64_zero(a: u64, b: [i32; 4], c: u64);
+/// `sured.b.add.1d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_u32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.u32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sured.p.add.1d.b32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.p.add.1d.b32.clamp"]
-    pub unsafe fn sured_p_add_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.add.3d.b32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.p.add.3d.b32.clamp"]
-    pub unsafe fn sured_p_add_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.and.1d.b32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.p.and.1d.b32.clamp"]
-    pub unsafe fn sured_p_and_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.and.3d.b32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.p.and.3d.b32.clamp"]
-    pub unsafe fn sured_p_and_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.max.1d.b32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.p.max.1d.b32.clamp"]
-    pub unsafe fn sured_p_max_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.max.3d.b32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.p.max.3d.b32.clamp"]
-    pub unsafe fn sured_p_max_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.min.1d.b32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.p.min.1d.b32.clamp"]
-    pub unsafe fn sured_p_min_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.min.3d.b32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.p.min.3d.b32.clamp"]
-    pub unsafe fn sured_p_min_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.or.1d.b32.clamp [a, b], c;`
-    #[body = 0, spelling = "sured.p.or.1d.b32.clamp"]
-    pub unsafe fn sured_p_or_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.or.3d.b32.clamp [a, b], c;`
-    #[body = 4, spelling = "sured.p.or.3d.b32.clamp"]
-    pub unsafe fn sured_p_or_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
+/// `sured.b.add.1d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.u32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sured.p.add.1d.b32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.p.add.1d.b32.trap"]
-    pub unsafe fn sured_p_add_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.add.2d.b32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.p.add.2d.b32.trap"]
-    pub unsafe fn sured_p_add_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.add.3d.b32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.p.add.3d.b32.trap"]
-    pub unsafe fn sured_p_add_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.and.1d.b32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.p.and.1d.b32.trap"]
-    pub unsafe fn sured_p_and_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.and.2d.b32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.p.and.2d.b32.trap"]
-    pub unsafe fn sured_p_and_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.and.3d.b32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.p.and.3d.b32.trap"]
-    pub unsafe fn sured_p_and_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.max.1d.b32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.p.max.1d.b32.trap"]
-    pub unsafe fn sured_p_max_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.max.2d.b32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.p.max.2d.b32.trap"]
-    pub unsafe fn sured_p_max_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.max.3d.b32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.p.max.3d.b32.trap"]
-    pub unsafe fn sured_p_max_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.min.1d.b32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.p.min.1d.b32.trap"]
-    pub unsafe fn sured_p_min_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.min.2d.b32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.p.min.2d.b32.trap"]
-    pub unsafe fn sured_p_min_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.min.3d.b32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.p.min.3d.b32.trap"]
-    pub unsafe fn sured_p_min_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.or.1d.b32.trap [a, b], c;`
-    #[body = 0, spelling = "sured.p.or.1d.b32.trap"]
-    pub unsafe fn sured_p_or_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.or.2d.b32.trap [a, b], c;`
-    #[body = 2, spelling = "sured.p.or.2d.b32.trap"]
-    pub unsafe fn sured_p_or_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.or.3d.b32.trap [a, b], c;`
-    #[body = 4, spelling = "sured.p.or.3d.b32.trap"]
-    pub unsafe fn sured_p_or_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
+/// `sured.b.add.1d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.u64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_u64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.u64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sured.p.add.1d.b32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.p.add.1d.b32.zero"]
-    pub unsafe fn sured_p_add_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.add.2d.b32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.p.add.2d.b32.zero"]
-    pub unsafe fn sured_p_add_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.add.3d.b32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.p.add.3d.b32.zero"]
-    pub unsafe fn sured_p_add_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.and.1d.b32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.p.and.1d.b32.zero"]
-    pub unsafe fn sured_p_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.and.2d.b32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.p.and.2d.b32.zero"]
-    pub unsafe fn sured_p_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.and.3d.b32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.p.and.3d.b32.zero"]
-    pub unsafe fn sured_p_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.max.1d.b32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.p.max.1d.b32.zero"]
-    pub unsafe fn sured_p_max_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.max.2d.b32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.p.max.2d.b32.zero"]
-    pub unsafe fn sured_p_max_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.max.3d.b32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.p.max.3d.b32.zero"]
-    pub unsafe fn sured_p_max_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.min.1d.b32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.p.min.1d.b32.zero"]
-    pub unsafe fn sured_p_min_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.min.2d.b32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.p.min.2d.b32.zero"]
-    pub unsafe fn sured_p_min_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.min.3d.b32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.p.min.3d.b32.zero"]
-    pub unsafe fn sured_p_min_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sured.p.or.1d.b32.zero [a, b], c;`
-    #[body = 0, spelling = "sured.p.or.1d.b32.zero"]
-    pub unsafe fn sured_p_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sured.p.or.2d.b32.zero [a, b], c;`
-    #[body = 2, spelling = "sured.p.or.2d.b32.zero"]
-    pub unsafe fn sured_p_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.or.3d.b32.zero [a, b], c;`
-    #[body = 4, spelling = "sured.p.or.3d.b32.zero"]
-    pub unsafe fn sured_p_or_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
+/// `sured.b.add.1d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.u64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_u64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.u64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sured.p.add.2d.b32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.p.add.2d.b32.clamp"]
-    pub unsafe fn sured_p_add_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.and.2d.b32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.p.and.2d.b32.clamp"]
-    pub unsafe fn sured_p_and_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.max.2d.b32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.p.max.2d.b32.clamp"]
-    pub unsafe fn sured_p_max_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.min.2d.b32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.p.min.2d.b32.clamp"]
-    pub unsafe fn sured_p_min_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sured.p.or.2d.b32.clamp [a, b], c;`
-    #[body = 2, spelling = "sured.p.or.2d.b32.clamp"]
-    pub unsafe fn sured_p_or_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
+/// `sured.b.add.1d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.1d.u64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.add.1d.u64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sured.p.max.1d.b64.clamp [a, b], c;`
-    #[body = 1, spelling = "sured.p.max.1d.b64.clamp"]
-    pub unsafe fn sured_p_max_1d_b64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sured.p.max.2d.b64.clamp [a, b], c;`
-    #[body = 3, spelling = "sured.p.max.2d.b64.clamp"]
-    pub unsafe fn sured_p_max_2d_b64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sured.p.max.3d.b64.clamp [a, b], c;`
-    #[body = 5, spelling = "sured.p.max.3d.b64.clamp"]
-    pub unsafe fn sured_p_max_3d_b64_clamp(a: u64, b: [i32; 4], c: u64);
-    /// `sured.p.min.1d.b64.clamp [a, b], c;`
-    #[body = 1, spelling = "sured.p.min.1d.b64.clamp"]
-    pub unsafe fn sured_p_min_1d_b64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sured.p.min.2d.b64.clamp [a, b], c;`
-    #[body = 3, spelling = "sured.p.min.2d.b64.clamp"]
-    pub unsafe fn sured_p_min_2d_b64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sured.p.min.3d.b64.clamp [a, b], c;`
-    #[body = 5, spelling = "sured.p.min.3d.b64.clamp"]
-    pub unsafe fn sured_p_min_3d_b64_clamp(a: u64, b: [i32; 4], c: u64);
+/// `sured.b.add.2d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_s32_clamp(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.s32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sured.p.max.1d.b64.trap [a, b], c;`
-    #[body = 1, spelling = "sured.p.max.1d.b64.trap"]
-    pub unsafe fn sured_p_max_1d_b64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sured.p.max.2d.b64.trap [a, b], c;`
-    #[body = 3, spelling = "sured.p.max.2d.b64.trap"]
-    pub unsafe fn sured_p_max_2d_b64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sured.p.max.3d.b64.trap [a, b], c;`
-    #[body = 5, spelling = "sured.p.max.3d.b64.trap"]
-    pub unsafe fn sured_p_max_3d_b64_trap(a: u64, b: [i32; 4], c: u64);
-    /// `sured.p.min.1d.b64.trap [a, b], c;`
-    #[body = 1, spelling = "sured.p.min.1d.b64.trap"]
-    pub unsafe fn sured_p_min_1d_b64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sured.p.min.2d.b64.trap [a, b], c;`
-    #[body = 3, spelling = "sured.p.min.2d.b64.trap"]
-    pub unsafe fn sured_p_min_2d_b64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sured.p.min.3d.b64.trap [a, b], c;`
-    #[body = 5, spelling = "sured.p.min.3d.b64.trap"]
-    pub unsafe fn sured_p_min_3d_b64_trap(a: u64, b: [i32; 4], c: u64);
+/// `sured.b.add.2d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_s32_trap(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.s32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sured.p.max.1d.b64.zero [a, b], c;`
-    #[body = 1, spelling = "sured.p.max.1d.b64.zero"]
-    pub unsafe fn sured_p_max_1d_b64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sured.p.max.2d.b64.zero [a, b], c;`
-    #[body = 3, spelling = "sured.p.max.2d.b64.zero"]
-    pub unsafe fn sured_p_max_2d_b64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sured.p.max.3d.b64.zero [a, b], c;`
-    #[body = 5, spelling = "sured.p.max.3d.b64.zero"]
-    pub unsafe fn sured_p_max_3d_b64_zero(a: u64, b: [i32; 4], c: u64);
-    /// `sured.p.min.1d.b64.zero [a, b], c;`
-    #[body = 1, spelling = "sured.p.min.1d.b64.zero"]
-    pub unsafe fn sured_p_min_1d_b64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sured.p.min.2d.b64.zero [a, b], c;`
-    #[body = 3, spelling = "sured.p.min.2d.b64.zero"]
-    pub unsafe fn sured_p_min_2d_b64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sured.p.min.3d.b64.zero [a, b], c;`
-    #[body = 5, spelling = "sured.p.min.3d.b64.zero"]
-    pub unsafe fn sured_p_min_3d_b64_zero(a: u64, b: [i32; 4], c: u64);
+/// `sured.b.add.2d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.s32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
 }
 
-bodies! {
-    0 => { let [b0] = b; asm!("$spelling [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack)); }
-    1 => { let [b0] = b; asm!("$spelling [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack)); }
-    2 => { let [b0,b1] = b; asm!("$spelling [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack)); }
-    3 => { let [b0,b1] = b; asm!("$spelling [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack)); }
-    4 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack)); }
-    5 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack)); }
+/// `sured.b.add.2d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_u32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.u32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.2d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_u32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.u32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.2d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.u32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.2d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.u64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_u64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.u64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.2d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.u64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_u64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.u64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.2d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.2d.u64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.add.2d.u64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_s32_clamp(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.s32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_s32_trap(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.s32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.s32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_u32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.u32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_u32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.u32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.u32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.u64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_u64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.u64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.u64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_u64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.u64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.add.3d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.add.3d.u64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_add_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.add.3d.u64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.1d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.and.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.1d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.and.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.1d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.and.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.2d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.and.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.2d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.and.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.2d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.and.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.3d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.and.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.3d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.and.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.and.3d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.and.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.and.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_s32_clamp(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.s32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_s32_trap(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.s32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.s32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.s64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.s64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_s64_clamp(a: u64, b: [i32; 1], c: i64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.s64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.s64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.s64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_s64_trap(a: u64, b: [i32; 1], c: i64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.s64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.s64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.s64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_s64_zero(a: u64, b: [i32; 1], c: i64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.s64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_u32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.u32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_u32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.u32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.u32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.u64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_u64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.u64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.u64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_u64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.u64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.1d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.1d.u64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.max.1d.u64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_s32_clamp(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.s32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_s32_trap(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.s32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.s32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.s64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.s64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_s64_clamp(a: u64, b: [i32; 2], c: i64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.s64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.s64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.s64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_s64_trap(a: u64, b: [i32; 2], c: i64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.s64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.s64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.s64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_s64_zero(a: u64, b: [i32; 2], c: i64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.s64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_u32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.u32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_u32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.u32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.u32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.u64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_u64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.u64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.u64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_u64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.u64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.2d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.2d.u64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.max.2d.u64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_s32_clamp(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.s32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_s32_trap(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.s32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.s32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.s64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.s64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_s64_clamp(a: u64, b: [i32; 4], c: i64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.s64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.s64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.s64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_s64_trap(a: u64, b: [i32; 4], c: i64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.s64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.s64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.s64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_s64_zero(a: u64, b: [i32; 4], c: i64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.s64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_u32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.u32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_u32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.u32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.u32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.u64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_u64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.u64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.u64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_u64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.u64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.max.3d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.max.3d.u64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_max_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.max.3d.u64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_s32_clamp(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.s32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_s32_trap(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.s32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.s32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.s64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.s64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_s64_clamp(a: u64, b: [i32; 1], c: i64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.s64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.s64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.s64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_s64_trap(a: u64, b: [i32; 1], c: i64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.s64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.s64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.s64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_s64_zero(a: u64, b: [i32; 1], c: i64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.s64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_u32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.u32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_u32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.u32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.u32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.u64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_u64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.u64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.u64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_u64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.u64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.1d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.1d.u64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.min.1d.u64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_s32_clamp(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.s32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_s32_trap(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.s32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.s32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.s64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.s64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_s64_clamp(a: u64, b: [i32; 2], c: i64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.s64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.s64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.s64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_s64_trap(a: u64, b: [i32; 2], c: i64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.s64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.s64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.s64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_s64_zero(a: u64, b: [i32; 2], c: i64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.s64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_u32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.u32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_u32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.u32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.u32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.u64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_u64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.u64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.u64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_u64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.u64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.2d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.2d.u64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.min.2d.u64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.s32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.s32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_s32_clamp(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.s32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.s32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.s32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_s32_trap(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.s32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.s32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.s32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.s32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.s64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.s64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_s64_clamp(a: u64, b: [i32; 4], c: i64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.s64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.s64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.s64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_s64_trap(a: u64, b: [i32; 4], c: i64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.s64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.s64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.s64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_s64_zero(a: u64, b: [i32; 4], c: i64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.s64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.u32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_u32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.u32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.u32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.u32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_u32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.u32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.u32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.u32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.u32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.u64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.u64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_u64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.u64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.u64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.u64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_u64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.u64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.min.3d.u64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.min.3d.u64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_b_min_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.min.3d.u64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.1d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.or.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.1d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.or.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.1d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.b.or.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.2d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.or.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.2d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.or.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.2d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.b.or.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.3d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.or.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.3d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.or.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.b.or.3d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sured.b.or.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_b_or_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.b.or.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.1d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.add.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.1d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.add.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.1d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.add.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.2d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.add.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.2d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.add.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.2d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.add.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.3d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.add.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.3d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.add.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.add.3d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.add.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_add_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.add.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.1d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.and.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.1d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.and.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.1d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.and.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.2d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.and.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.2d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.and.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.2d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.and.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.3d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.and.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.3d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.and.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.and.3d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.and.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.and.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.1d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.max.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.1d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.max.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.1d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.max.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.1d.b64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.1d.b64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_1d_b64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.max.1d.b64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.1d.b64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.1d.b64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_1d_b64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.max.1d.b64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.1d.b64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.1d.b64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.max.1d.b64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.2d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.max.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.2d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.max.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.2d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.max.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.2d.b64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.2d.b64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_2d_b64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.max.2d.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.2d.b64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.2d.b64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_2d_b64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.max.2d.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.2d.b64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.2d.b64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.max.2d.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.3d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.max.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.3d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.max.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.3d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_max_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.max.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.3d.b64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.3d.b64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_3d_b64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.max.3d.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.3d.b64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.3d.b64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_3d_b64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.max.3d.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.max.3d.b64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.max.3d.b64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_max_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.max.3d.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.1d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.min.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.1d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.min.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.1d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.min.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.1d.b64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.1d.b64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_1d_b64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.min.1d.b64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.1d.b64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.1d.b64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_1d_b64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.min.1d.b64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.1d.b64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.1d.b64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.min.1d.b64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.2d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.min.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.2d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.min.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.2d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.min.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.2d.b64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.2d.b64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_2d_b64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.min.2d.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.2d.b64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.2d.b64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_2d_b64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.min.2d.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.2d.b64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.2d.b64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.min.2d.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.3d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.min.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.3d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.min.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.3d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_min_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.min.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.3d.b64.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.3d.b64.clamp")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_3d_b64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.min.3d.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.3d.b64.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.3d.b64.trap")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_3d_b64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.min.3d.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.min.3d.b64.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_50 and later from PTX 8.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.min.3d.b64.zero")]
+#[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
+#[inline(always)]
+pub unsafe fn sured_p_min_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.min.3d.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.1d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.or.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.1d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.or.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.1d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sured.p.or.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.2d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.or.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.2d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.or.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.2d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sured.p.or.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.3d.b32.clamp [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.or.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.3d.b32.trap [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.or.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sured.p.or.3d.b32.zero [a, b], c;`
+///
+/// Combines a value with the one in a surface, atomically and with no result.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory, writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_3!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sured.p.or.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sured_p_or_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sured.p.or.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
 }

@@ -3,2693 +3,19713 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.1d.b16.clamp [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.b16.clamp"]
-    pub unsafe fn sust_b_1d_b16_clamp(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.b32.clamp [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.b32.clamp"]
-    pub unsafe fn sust_b_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.b8.clamp [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.b8.clamp"]
-    pub unsafe fn sust_b_1d_b8_clamp(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.v4.b16.clamp [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.v4.b16.clamp"]
-    pub unsafe fn sust_b_1d_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.2d.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.v2.b16.clamp"]
-    pub unsafe fn sust_b_2d_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.v2.b8.clamp"]
-    pub unsafe fn sust_b_2d_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.3d.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.b16.clamp"]
-    pub unsafe fn sust_b_3d_b16_clamp(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.b32.clamp"]
-    pub unsafe fn sust_b_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.b8.clamp"]
-    pub unsafe fn sust_b_3d_b8_clamp(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.a1d.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.v2.b16.clamp"]
-    pub unsafe fn sust_b_a1d_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.v2.b8.clamp"]
-    pub unsafe fn sust_b_a1d_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a2d.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.b16.clamp"]
-    pub unsafe fn sust_b_a2d_b16_clamp(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.b32.clamp"]
-    pub unsafe fn sust_b_a2d_b32_clamp(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.b8.clamp"]
-    pub unsafe fn sust_b_a2d_b8_clamp(a: u64, b: [u32; 4], c: u8);
+macro_rules! manual_9_7_13_2 {
+    () => { "- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)" };
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.1d.b16.trap [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.b16.trap"]
-    pub unsafe fn sust_b_1d_b16_trap(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.b32.trap [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.b32.trap"]
-    pub unsafe fn sust_b_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.b64.trap [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.b64.trap"]
-    pub unsafe fn sust_b_1d_b64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.b8.trap [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.b8.trap"]
-    pub unsafe fn sust_b_1d_b8_trap(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.cg.b16.trap [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.cg.b16.trap"]
-    pub unsafe fn sust_b_1d_cg_b16_trap(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.cg.b32.trap [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.cg.b32.trap"]
-    pub unsafe fn sust_b_1d_cg_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.cg.b64.trap [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.cg.b64.trap"]
-    pub unsafe fn sust_b_1d_cg_b64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.cg.b8.trap [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.cg.b8.trap"]
-    pub unsafe fn sust_b_1d_cg_b8_trap(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.cg.v2.b16.trap [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.cg.v2.b16.trap"]
-    pub unsafe fn sust_b_1d_cg_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.cg.v2.b32.trap [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.cg.v2.b32.trap"]
-    pub unsafe fn sust_b_1d_cg_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.cg.v2.b64.trap [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.cg.v2.b64.trap"]
-    pub unsafe fn sust_b_1d_cg_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.cg.v2.b8.trap [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.cg.v2.b8.trap"]
-    pub unsafe fn sust_b_1d_cg_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.cg.v4.b16.trap [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.cg.v4.b16.trap"]
-    pub unsafe fn sust_b_1d_cg_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.cg.v4.b32.trap [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.cg.v4.b32.trap"]
-    pub unsafe fn sust_b_1d_cg_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.cg.v4.b8.trap [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.cg.v4.b8.trap"]
-    pub unsafe fn sust_b_1d_cg_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.cs.b16.trap [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.cs.b16.trap"]
-    pub unsafe fn sust_b_1d_cs_b16_trap(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.cs.b32.trap [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.cs.b32.trap"]
-    pub unsafe fn sust_b_1d_cs_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.cs.b64.trap [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.cs.b64.trap"]
-    pub unsafe fn sust_b_1d_cs_b64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.cs.b8.trap [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.cs.b8.trap"]
-    pub unsafe fn sust_b_1d_cs_b8_trap(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.cs.v2.b16.trap [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.cs.v2.b16.trap"]
-    pub unsafe fn sust_b_1d_cs_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.cs.v2.b32.trap [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.cs.v2.b32.trap"]
-    pub unsafe fn sust_b_1d_cs_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.cs.v2.b64.trap [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.cs.v2.b64.trap"]
-    pub unsafe fn sust_b_1d_cs_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.cs.v2.b8.trap [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.cs.v2.b8.trap"]
-    pub unsafe fn sust_b_1d_cs_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.cs.v4.b16.trap [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.cs.v4.b16.trap"]
-    pub unsafe fn sust_b_1d_cs_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.cs.v4.b32.trap [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.cs.v4.b32.trap"]
-    pub unsafe fn sust_b_1d_cs_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.cs.v4.b8.trap [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.cs.v4.b8.trap"]
-    pub unsafe fn sust_b_1d_cs_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.v2.b16.trap [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.v2.b16.trap"]
-    pub unsafe fn sust_b_1d_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.v2.b32.trap [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.v2.b32.trap"]
-    pub unsafe fn sust_b_1d_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.v2.b64.trap [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.v2.b64.trap"]
-    pub unsafe fn sust_b_1d_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.v2.b8.trap [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.v2.b8.trap"]
-    pub unsafe fn sust_b_1d_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.v4.b16.trap [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.v4.b16.trap"]
-    pub unsafe fn sust_b_1d_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.v4.b32.trap [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.v4.b32.trap"]
-    pub unsafe fn sust_b_1d_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.v4.b8.trap [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.v4.b8.trap"]
-    pub unsafe fn sust_b_1d_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.wb.b16.trap [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.wb.b16.trap"]
-    pub unsafe fn sust_b_1d_wb_b16_trap(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.wb.b32.trap [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.wb.b32.trap"]
-    pub unsafe fn sust_b_1d_wb_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.wb.b64.trap [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.wb.b64.trap"]
-    pub unsafe fn sust_b_1d_wb_b64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.wb.b8.trap [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.wb.b8.trap"]
-    pub unsafe fn sust_b_1d_wb_b8_trap(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.wb.v2.b16.trap [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.wb.v2.b16.trap"]
-    pub unsafe fn sust_b_1d_wb_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.wb.v2.b32.trap [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.wb.v2.b32.trap"]
-    pub unsafe fn sust_b_1d_wb_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.wb.v2.b64.trap [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.wb.v2.b64.trap"]
-    pub unsafe fn sust_b_1d_wb_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.wb.v2.b8.trap [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.wb.v2.b8.trap"]
-    pub unsafe fn sust_b_1d_wb_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.wb.v4.b16.trap [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.wb.v4.b16.trap"]
-    pub unsafe fn sust_b_1d_wb_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.wb.v4.b32.trap [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.wb.v4.b32.trap"]
-    pub unsafe fn sust_b_1d_wb_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.wb.v4.b8.trap [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.wb.v4.b8.trap"]
-    pub unsafe fn sust_b_1d_wb_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.wt.b16.trap [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.wt.b16.trap"]
-    pub unsafe fn sust_b_1d_wt_b16_trap(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.wt.b32.trap [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.wt.b32.trap"]
-    pub unsafe fn sust_b_1d_wt_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.wt.b64.trap [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.wt.b64.trap"]
-    pub unsafe fn sust_b_1d_wt_b64_trap(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.wt.b8.trap [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.wt.b8.trap"]
-    pub unsafe fn sust_b_1d_wt_b8_trap(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.wt.v2.b16.trap [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.wt.v2.b16.trap"]
-    pub unsafe fn sust_b_1d_wt_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.wt.v2.b32.trap [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.wt.v2.b32.trap"]
-    pub unsafe fn sust_b_1d_wt_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.wt.v2.b64.trap [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.wt.v2.b64.trap"]
-    pub unsafe fn sust_b_1d_wt_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.wt.v2.b8.trap [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.wt.v2.b8.trap"]
-    pub unsafe fn sust_b_1d_wt_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.wt.v4.b16.trap [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.wt.v4.b16.trap"]
-    pub unsafe fn sust_b_1d_wt_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.wt.v4.b32.trap [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.wt.v4.b32.trap"]
-    pub unsafe fn sust_b_1d_wt_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.wt.v4.b8.trap [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.wt.v4.b8.trap"]
-    pub unsafe fn sust_b_1d_wt_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.2d.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.b16.trap"]
-    pub unsafe fn sust_b_2d_b16_trap(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.b32.trap"]
-    pub unsafe fn sust_b_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.b64.trap"]
-    pub unsafe fn sust_b_2d_b64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.b8.trap"]
-    pub unsafe fn sust_b_2d_b8_trap(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.cg.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.cg.b16.trap"]
-    pub unsafe fn sust_b_2d_cg_b16_trap(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.cg.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.cg.b32.trap"]
-    pub unsafe fn sust_b_2d_cg_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.cg.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.cg.b64.trap"]
-    pub unsafe fn sust_b_2d_cg_b64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.cg.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.cg.b8.trap"]
-    pub unsafe fn sust_b_2d_cg_b8_trap(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.cg.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.cg.v2.b16.trap"]
-    pub unsafe fn sust_b_2d_cg_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.cg.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.cg.v2.b32.trap"]
-    pub unsafe fn sust_b_2d_cg_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.cg.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.cg.v2.b64.trap"]
-    pub unsafe fn sust_b_2d_cg_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.cg.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.cg.v2.b8.trap"]
-    pub unsafe fn sust_b_2d_cg_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.cg.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.cg.v4.b16.trap"]
-    pub unsafe fn sust_b_2d_cg_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.cg.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.cg.v4.b32.trap"]
-    pub unsafe fn sust_b_2d_cg_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.cg.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.cg.v4.b8.trap"]
-    pub unsafe fn sust_b_2d_cg_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.cs.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.cs.b16.trap"]
-    pub unsafe fn sust_b_2d_cs_b16_trap(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.cs.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.cs.b32.trap"]
-    pub unsafe fn sust_b_2d_cs_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.cs.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.cs.b64.trap"]
-    pub unsafe fn sust_b_2d_cs_b64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.cs.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.cs.b8.trap"]
-    pub unsafe fn sust_b_2d_cs_b8_trap(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.cs.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.cs.v2.b16.trap"]
-    pub unsafe fn sust_b_2d_cs_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.cs.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.cs.v2.b32.trap"]
-    pub unsafe fn sust_b_2d_cs_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.cs.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.cs.v2.b64.trap"]
-    pub unsafe fn sust_b_2d_cs_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.cs.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.cs.v2.b8.trap"]
-    pub unsafe fn sust_b_2d_cs_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.cs.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.cs.v4.b16.trap"]
-    pub unsafe fn sust_b_2d_cs_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.cs.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.cs.v4.b32.trap"]
-    pub unsafe fn sust_b_2d_cs_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.cs.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.cs.v4.b8.trap"]
-    pub unsafe fn sust_b_2d_cs_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.v2.b16.trap"]
-    pub unsafe fn sust_b_2d_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.v2.b32.trap"]
-    pub unsafe fn sust_b_2d_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.v2.b64.trap"]
-    pub unsafe fn sust_b_2d_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.v2.b8.trap"]
-    pub unsafe fn sust_b_2d_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.v4.b16.trap"]
-    pub unsafe fn sust_b_2d_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.v4.b32.trap"]
-    pub unsafe fn sust_b_2d_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.v4.b8.trap"]
-    pub unsafe fn sust_b_2d_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.wb.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.wb.b16.trap"]
-    pub unsafe fn sust_b_2d_wb_b16_trap(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.wb.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.wb.b32.trap"]
-    pub unsafe fn sust_b_2d_wb_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.wb.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.wb.b64.trap"]
-    pub unsafe fn sust_b_2d_wb_b64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.wb.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.wb.b8.trap"]
-    pub unsafe fn sust_b_2d_wb_b8_trap(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.wb.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.wb.v2.b16.trap"]
-    pub unsafe fn sust_b_2d_wb_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.wb.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.wb.v2.b32.trap"]
-    pub unsafe fn sust_b_2d_wb_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.wb.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.wb.v2.b64.trap"]
-    pub unsafe fn sust_b_2d_wb_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.wb.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.wb.v2.b8.trap"]
-    pub unsafe fn sust_b_2d_wb_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.wb.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.wb.v4.b16.trap"]
-    pub unsafe fn sust_b_2d_wb_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.wb.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.wb.v4.b32.trap"]
-    pub unsafe fn sust_b_2d_wb_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.wb.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.wb.v4.b8.trap"]
-    pub unsafe fn sust_b_2d_wb_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.wt.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.wt.b16.trap"]
-    pub unsafe fn sust_b_2d_wt_b16_trap(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.wt.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.wt.b32.trap"]
-    pub unsafe fn sust_b_2d_wt_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.wt.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.wt.b64.trap"]
-    pub unsafe fn sust_b_2d_wt_b64_trap(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.wt.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.wt.b8.trap"]
-    pub unsafe fn sust_b_2d_wt_b8_trap(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.wt.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.wt.v2.b16.trap"]
-    pub unsafe fn sust_b_2d_wt_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.wt.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.wt.v2.b32.trap"]
-    pub unsafe fn sust_b_2d_wt_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.wt.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.wt.v2.b64.trap"]
-    pub unsafe fn sust_b_2d_wt_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.wt.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.wt.v2.b8.trap"]
-    pub unsafe fn sust_b_2d_wt_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.wt.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.wt.v4.b16.trap"]
-    pub unsafe fn sust_b_2d_wt_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.wt.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.wt.v4.b32.trap"]
-    pub unsafe fn sust_b_2d_wt_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.wt.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.wt.v4.b8.trap"]
-    pub unsafe fn sust_b_2d_wt_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.3d.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.b16.trap"]
-    pub unsafe fn sust_b_3d_b16_trap(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.b32.trap"]
-    pub unsafe fn sust_b_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.b64.trap"]
-    pub unsafe fn sust_b_3d_b64_trap(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.b8.trap"]
-    pub unsafe fn sust_b_3d_b8_trap(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.cg.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.cg.b16.trap"]
-    pub unsafe fn sust_b_3d_cg_b16_trap(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.cg.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.cg.b32.trap"]
-    pub unsafe fn sust_b_3d_cg_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.cg.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.cg.b64.trap"]
-    pub unsafe fn sust_b_3d_cg_b64_trap(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.cg.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.cg.b8.trap"]
-    pub unsafe fn sust_b_3d_cg_b8_trap(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.cg.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.cg.v2.b16.trap"]
-    pub unsafe fn sust_b_3d_cg_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.cg.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.cg.v2.b32.trap"]
-    pub unsafe fn sust_b_3d_cg_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.cg.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.cg.v2.b64.trap"]
-    pub unsafe fn sust_b_3d_cg_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.cg.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.cg.v2.b8.trap"]
-    pub unsafe fn sust_b_3d_cg_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.cg.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.cg.v4.b16.trap"]
-    pub unsafe fn sust_b_3d_cg_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.cg.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.cg.v4.b32.trap"]
-    pub unsafe fn sust_b_3d_cg_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.cg.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.cg.v4.b8.trap"]
-    pub unsafe fn sust_b_3d_cg_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.cs.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.cs.b16.trap"]
-    pub unsafe fn sust_b_3d_cs_b16_trap(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.cs.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.cs.b32.trap"]
-    pub unsafe fn sust_b_3d_cs_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.cs.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.cs.b64.trap"]
-    pub unsafe fn sust_b_3d_cs_b64_trap(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.cs.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.cs.b8.trap"]
-    pub unsafe fn sust_b_3d_cs_b8_trap(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.cs.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.cs.v2.b16.trap"]
-    pub unsafe fn sust_b_3d_cs_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.cs.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.cs.v2.b32.trap"]
-    pub unsafe fn sust_b_3d_cs_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.cs.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.cs.v2.b64.trap"]
-    pub unsafe fn sust_b_3d_cs_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.cs.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.cs.v2.b8.trap"]
-    pub unsafe fn sust_b_3d_cs_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.cs.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.cs.v4.b16.trap"]
-    pub unsafe fn sust_b_3d_cs_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.cs.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.cs.v4.b32.trap"]
-    pub unsafe fn sust_b_3d_cs_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.cs.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.cs.v4.b8.trap"]
-    pub unsafe fn sust_b_3d_cs_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.v2.b16.trap"]
-    pub unsafe fn sust_b_3d_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.v2.b32.trap"]
-    pub unsafe fn sust_b_3d_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.v2.b64.trap"]
-    pub unsafe fn sust_b_3d_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.v2.b8.trap"]
-    pub unsafe fn sust_b_3d_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.v4.b16.trap"]
-    pub unsafe fn sust_b_3d_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.v4.b32.trap"]
-    pub unsafe fn sust_b_3d_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.v4.b8.trap"]
-    pub unsafe fn sust_b_3d_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.wb.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.wb.b16.trap"]
-    pub unsafe fn sust_b_3d_wb_b16_trap(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.wb.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.wb.b32.trap"]
-    pub unsafe fn sust_b_3d_wb_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.wb.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.wb.b64.trap"]
-    pub unsafe fn sust_b_3d_wb_b64_trap(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.wb.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.wb.b8.trap"]
-    pub unsafe fn sust_b_3d_wb_b8_trap(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.wb.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.wb.v2.b16.trap"]
-    pub unsafe fn sust_b_3d_wb_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.wb.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.wb.v2.b32.trap"]
-    pub unsafe fn sust_b_3d_wb_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.wb.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.wb.v2.b64.trap"]
-    pub unsafe fn sust_b_3d_wb_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.wb.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.wb.v2.b8.trap"]
-    pub unsafe fn sust_b_3d_wb_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.wb.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.wb.v4.b16.trap"]
-    pub unsafe fn sust_b_3d_wb_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.wb.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.wb.v4.b32.trap"]
-    pub unsafe fn sust_b_3d_wb_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.wb.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.wb.v4.b8.trap"]
-    pub unsafe fn sust_b_3d_wb_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.wt.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.wt.b16.trap"]
-    pub unsafe fn sust_b_3d_wt_b16_trap(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.wt.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.wt.b32.trap"]
-    pub unsafe fn sust_b_3d_wt_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.wt.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.wt.b64.trap"]
-    pub unsafe fn sust_b_3d_wt_b64_trap(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.wt.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.wt.b8.trap"]
-    pub unsafe fn sust_b_3d_wt_b8_trap(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.wt.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.wt.v2.b16.trap"]
-    pub unsafe fn sust_b_3d_wt_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.wt.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.wt.v2.b32.trap"]
-    pub unsafe fn sust_b_3d_wt_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.wt.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.wt.v2.b64.trap"]
-    pub unsafe fn sust_b_3d_wt_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.wt.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.wt.v2.b8.trap"]
-    pub unsafe fn sust_b_3d_wt_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.wt.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.wt.v4.b16.trap"]
-    pub unsafe fn sust_b_3d_wt_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.wt.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.wt.v4.b32.trap"]
-    pub unsafe fn sust_b_3d_wt_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.wt.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.wt.v4.b8.trap"]
-    pub unsafe fn sust_b_3d_wt_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.a1d.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.b16.trap"]
-    pub unsafe fn sust_b_a1d_b16_trap(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.b32.trap"]
-    pub unsafe fn sust_b_a1d_b32_trap(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.b64.trap"]
-    pub unsafe fn sust_b_a1d_b64_trap(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.b8.trap"]
-    pub unsafe fn sust_b_a1d_b8_trap(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.cg.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.cg.b16.trap"]
-    pub unsafe fn sust_b_a1d_cg_b16_trap(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.cg.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.cg.b32.trap"]
-    pub unsafe fn sust_b_a1d_cg_b32_trap(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.cg.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.cg.b64.trap"]
-    pub unsafe fn sust_b_a1d_cg_b64_trap(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.cg.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.cg.b8.trap"]
-    pub unsafe fn sust_b_a1d_cg_b8_trap(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.cg.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.cg.v2.b16.trap"]
-    pub unsafe fn sust_b_a1d_cg_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.cg.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.cg.v2.b32.trap"]
-    pub unsafe fn sust_b_a1d_cg_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.cg.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.cg.v2.b64.trap"]
-    pub unsafe fn sust_b_a1d_cg_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.cg.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.cg.v2.b8.trap"]
-    pub unsafe fn sust_b_a1d_cg_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.cg.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.cg.v4.b16.trap"]
-    pub unsafe fn sust_b_a1d_cg_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.cg.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.cg.v4.b32.trap"]
-    pub unsafe fn sust_b_a1d_cg_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.cg.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.cg.v4.b8.trap"]
-    pub unsafe fn sust_b_a1d_cg_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.cs.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.cs.b16.trap"]
-    pub unsafe fn sust_b_a1d_cs_b16_trap(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.cs.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.cs.b32.trap"]
-    pub unsafe fn sust_b_a1d_cs_b32_trap(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.cs.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.cs.b64.trap"]
-    pub unsafe fn sust_b_a1d_cs_b64_trap(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.cs.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.cs.b8.trap"]
-    pub unsafe fn sust_b_a1d_cs_b8_trap(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.cs.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.cs.v2.b16.trap"]
-    pub unsafe fn sust_b_a1d_cs_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.cs.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.cs.v2.b32.trap"]
-    pub unsafe fn sust_b_a1d_cs_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.cs.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.cs.v2.b64.trap"]
-    pub unsafe fn sust_b_a1d_cs_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.cs.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.cs.v2.b8.trap"]
-    pub unsafe fn sust_b_a1d_cs_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.cs.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.cs.v4.b16.trap"]
-    pub unsafe fn sust_b_a1d_cs_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.cs.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.cs.v4.b32.trap"]
-    pub unsafe fn sust_b_a1d_cs_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.cs.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.cs.v4.b8.trap"]
-    pub unsafe fn sust_b_a1d_cs_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.v2.b16.trap"]
-    pub unsafe fn sust_b_a1d_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.v2.b32.trap"]
-    pub unsafe fn sust_b_a1d_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.v2.b64.trap"]
-    pub unsafe fn sust_b_a1d_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.v2.b8.trap"]
-    pub unsafe fn sust_b_a1d_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.v4.b16.trap"]
-    pub unsafe fn sust_b_a1d_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.v4.b32.trap"]
-    pub unsafe fn sust_b_a1d_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.v4.b8.trap"]
-    pub unsafe fn sust_b_a1d_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.wb.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.wb.b16.trap"]
-    pub unsafe fn sust_b_a1d_wb_b16_trap(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.wb.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.wb.b32.trap"]
-    pub unsafe fn sust_b_a1d_wb_b32_trap(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.wb.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.wb.b64.trap"]
-    pub unsafe fn sust_b_a1d_wb_b64_trap(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.wb.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.wb.b8.trap"]
-    pub unsafe fn sust_b_a1d_wb_b8_trap(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.wb.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.wb.v2.b16.trap"]
-    pub unsafe fn sust_b_a1d_wb_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.wb.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.wb.v2.b32.trap"]
-    pub unsafe fn sust_b_a1d_wb_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.wb.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.wb.v2.b64.trap"]
-    pub unsafe fn sust_b_a1d_wb_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.wb.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.wb.v2.b8.trap"]
-    pub unsafe fn sust_b_a1d_wb_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.wb.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.wb.v4.b16.trap"]
-    pub unsafe fn sust_b_a1d_wb_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.wb.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.wb.v4.b32.trap"]
-    pub unsafe fn sust_b_a1d_wb_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.wb.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.wb.v4.b8.trap"]
-    pub unsafe fn sust_b_a1d_wb_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.wt.b16.trap [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.wt.b16.trap"]
-    pub unsafe fn sust_b_a1d_wt_b16_trap(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.wt.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.wt.b32.trap"]
-    pub unsafe fn sust_b_a1d_wt_b32_trap(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.wt.b64.trap [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.wt.b64.trap"]
-    pub unsafe fn sust_b_a1d_wt_b64_trap(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.wt.b8.trap [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.wt.b8.trap"]
-    pub unsafe fn sust_b_a1d_wt_b8_trap(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.wt.v2.b16.trap [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.wt.v2.b16.trap"]
-    pub unsafe fn sust_b_a1d_wt_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.wt.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.wt.v2.b32.trap"]
-    pub unsafe fn sust_b_a1d_wt_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.wt.v2.b64.trap [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.wt.v2.b64.trap"]
-    pub unsafe fn sust_b_a1d_wt_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.wt.v2.b8.trap [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.wt.v2.b8.trap"]
-    pub unsafe fn sust_b_a1d_wt_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.wt.v4.b16.trap [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.wt.v4.b16.trap"]
-    pub unsafe fn sust_b_a1d_wt_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.wt.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.wt.v4.b32.trap"]
-    pub unsafe fn sust_b_a1d_wt_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.wt.v4.b8.trap [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.wt.v4.b8.trap"]
-    pub unsafe fn sust_b_a1d_wt_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a2d.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.b16.trap"]
-    pub unsafe fn sust_b_a2d_b16_trap(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.b32.trap"]
-    pub unsafe fn sust_b_a2d_b32_trap(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.b64.trap"]
-    pub unsafe fn sust_b_a2d_b64_trap(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.b8.trap"]
-    pub unsafe fn sust_b_a2d_b8_trap(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.cg.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.cg.b16.trap"]
-    pub unsafe fn sust_b_a2d_cg_b16_trap(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.cg.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.cg.b32.trap"]
-    pub unsafe fn sust_b_a2d_cg_b32_trap(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.cg.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.cg.b64.trap"]
-    pub unsafe fn sust_b_a2d_cg_b64_trap(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.cg.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.cg.b8.trap"]
-    pub unsafe fn sust_b_a2d_cg_b8_trap(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.cg.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.cg.v2.b16.trap"]
-    pub unsafe fn sust_b_a2d_cg_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.cg.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.cg.v2.b32.trap"]
-    pub unsafe fn sust_b_a2d_cg_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.cg.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.cg.v2.b64.trap"]
-    pub unsafe fn sust_b_a2d_cg_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.cg.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.cg.v2.b8.trap"]
-    pub unsafe fn sust_b_a2d_cg_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.cg.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.cg.v4.b16.trap"]
-    pub unsafe fn sust_b_a2d_cg_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.cg.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.cg.v4.b32.trap"]
-    pub unsafe fn sust_b_a2d_cg_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.cg.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.cg.v4.b8.trap"]
-    pub unsafe fn sust_b_a2d_cg_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.cs.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.cs.b16.trap"]
-    pub unsafe fn sust_b_a2d_cs_b16_trap(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.cs.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.cs.b32.trap"]
-    pub unsafe fn sust_b_a2d_cs_b32_trap(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.cs.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.cs.b64.trap"]
-    pub unsafe fn sust_b_a2d_cs_b64_trap(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.cs.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.cs.b8.trap"]
-    pub unsafe fn sust_b_a2d_cs_b8_trap(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.cs.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.cs.v2.b16.trap"]
-    pub unsafe fn sust_b_a2d_cs_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.cs.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.cs.v2.b32.trap"]
-    pub unsafe fn sust_b_a2d_cs_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.cs.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.cs.v2.b64.trap"]
-    pub unsafe fn sust_b_a2d_cs_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.cs.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.cs.v2.b8.trap"]
-    pub unsafe fn sust_b_a2d_cs_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.cs.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.cs.v4.b16.trap"]
-    pub unsafe fn sust_b_a2d_cs_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.cs.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.cs.v4.b32.trap"]
-    pub unsafe fn sust_b_a2d_cs_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.cs.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.cs.v4.b8.trap"]
-    pub unsafe fn sust_b_a2d_cs_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.v2.b16.trap"]
-    pub unsafe fn sust_b_a2d_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.v2.b32.trap"]
-    pub unsafe fn sust_b_a2d_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.v2.b64.trap"]
-    pub unsafe fn sust_b_a2d_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.v2.b8.trap"]
-    pub unsafe fn sust_b_a2d_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.v4.b16.trap"]
-    pub unsafe fn sust_b_a2d_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.v4.b32.trap"]
-    pub unsafe fn sust_b_a2d_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.v4.b8.trap"]
-    pub unsafe fn sust_b_a2d_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.wb.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.wb.b16.trap"]
-    pub unsafe fn sust_b_a2d_wb_b16_trap(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.wb.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.wb.b32.trap"]
-    pub unsafe fn sust_b_a2d_wb_b32_trap(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.wb.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.wb.b64.trap"]
-    pub unsafe fn sust_b_a2d_wb_b64_trap(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.wb.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.wb.b8.trap"]
-    pub unsafe fn sust_b_a2d_wb_b8_trap(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.wb.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.wb.v2.b16.trap"]
-    pub unsafe fn sust_b_a2d_wb_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.wb.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.wb.v2.b32.trap"]
-    pub unsafe fn sust_b_a2d_wb_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.wb.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.wb.v2.b64.trap"]
-    pub unsafe fn sust_b_a2d_wb_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.wb.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.wb.v2.b8.trap"]
-    pub unsafe fn sust_b_a2d_wb_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.wb.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.wb.v4.b16.trap"]
-    pub unsafe fn sust_b_a2d_wb_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.wb.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.wb.v4.b32.trap"]
-    pub unsafe fn sust_b_a2d_wb_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.wb.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.wb.v4.b8.trap"]
-    pub unsafe fn sust_b_a2d_wb_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.wt.b16.trap [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.wt.b16.trap"]
-    pub unsafe fn sust_b_a2d_wt_b16_trap(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.wt.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.wt.b32.trap"]
-    pub unsafe fn sust_b_a2d_wt_b32_trap(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.wt.b64.trap [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.wt.b64.trap"]
-    pub unsafe fn sust_b_a2d_wt_b64_trap(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.wt.b8.trap [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.wt.b8.trap"]
-    pub unsafe fn sust_b_a2d_wt_b8_trap(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.wt.v2.b16.trap [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.wt.v2.b16.trap"]
-    pub unsafe fn sust_b_a2d_wt_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.wt.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.wt.v2.b32.trap"]
-    pub unsafe fn sust_b_a2d_wt_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.wt.v2.b64.trap [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.wt.v2.b64.trap"]
-    pub unsafe fn sust_b_a2d_wt_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.wt.v2.b8.trap [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.wt.v2.b8.trap"]
-    pub unsafe fn sust_b_a2d_wt_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.wt.v4.b16.trap [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.wt.v4.b16.trap"]
-    pub unsafe fn sust_b_a2d_wt_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.wt.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.wt.v4.b32.trap"]
-    pub unsafe fn sust_b_a2d_wt_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.wt.v4.b8.trap [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.wt.v4.b8.trap"]
-    pub unsafe fn sust_b_a2d_wt_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]);
+macro_rules! safety_1 {
+    () => { concat!(
+        "- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n",
+        "- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.\n",
+    ) };
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.1d.b16.zero [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.b16.zero"]
-    pub unsafe fn sust_b_1d_b16_zero(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.b32.zero [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.b32.zero"]
-    pub unsafe fn sust_b_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.b64.zero [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.b64.zero"]
-    pub unsafe fn sust_b_1d_b64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.b8.zero [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.b8.zero"]
-    pub unsafe fn sust_b_1d_b8_zero(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.cg.b16.clamp [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.cg.b16.clamp"]
-    pub unsafe fn sust_b_1d_cg_b16_clamp(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.cg.b16.zero [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.cg.b16.zero"]
-    pub unsafe fn sust_b_1d_cg_b16_zero(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.cg.b32.clamp [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.cg.b32.clamp"]
-    pub unsafe fn sust_b_1d_cg_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.cg.b32.zero [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.cg.b32.zero"]
-    pub unsafe fn sust_b_1d_cg_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.cg.b64.clamp [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.cg.b64.clamp"]
-    pub unsafe fn sust_b_1d_cg_b64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.cg.b64.zero [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.cg.b64.zero"]
-    pub unsafe fn sust_b_1d_cg_b64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.cg.b8.clamp [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.cg.b8.clamp"]
-    pub unsafe fn sust_b_1d_cg_b8_clamp(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.cg.b8.zero [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.cg.b8.zero"]
-    pub unsafe fn sust_b_1d_cg_b8_zero(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.cg.v2.b16.clamp [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.cg.v2.b16.clamp"]
-    pub unsafe fn sust_b_1d_cg_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.cg.v2.b16.zero [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.cg.v2.b16.zero"]
-    pub unsafe fn sust_b_1d_cg_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.cg.v2.b32.clamp [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.cg.v2.b32.clamp"]
-    pub unsafe fn sust_b_1d_cg_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.cg.v2.b32.zero [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.cg.v2.b32.zero"]
-    pub unsafe fn sust_b_1d_cg_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.cg.v2.b64.clamp [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.cg.v2.b64.clamp"]
-    pub unsafe fn sust_b_1d_cg_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.cg.v2.b64.zero [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.cg.v2.b64.zero"]
-    pub unsafe fn sust_b_1d_cg_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.cg.v2.b8.clamp [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.cg.v2.b8.clamp"]
-    pub unsafe fn sust_b_1d_cg_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.cg.v2.b8.zero [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.cg.v2.b8.zero"]
-    pub unsafe fn sust_b_1d_cg_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.cg.v4.b16.clamp [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.cg.v4.b16.clamp"]
-    pub unsafe fn sust_b_1d_cg_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.cg.v4.b16.zero [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.cg.v4.b16.zero"]
-    pub unsafe fn sust_b_1d_cg_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.cg.v4.b32.clamp [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.cg.v4.b32.clamp"]
-    pub unsafe fn sust_b_1d_cg_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.cg.v4.b32.zero [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.cg.v4.b32.zero"]
-    pub unsafe fn sust_b_1d_cg_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.cg.v4.b8.clamp [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.cg.v4.b8.clamp"]
-    pub unsafe fn sust_b_1d_cg_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.cg.v4.b8.zero [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.cg.v4.b8.zero"]
-    pub unsafe fn sust_b_1d_cg_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.cs.b16.clamp [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.cs.b16.clamp"]
-    pub unsafe fn sust_b_1d_cs_b16_clamp(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.cs.b16.zero [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.cs.b16.zero"]
-    pub unsafe fn sust_b_1d_cs_b16_zero(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.cs.b32.clamp [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.cs.b32.clamp"]
-    pub unsafe fn sust_b_1d_cs_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.cs.b32.zero [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.cs.b32.zero"]
-    pub unsafe fn sust_b_1d_cs_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.cs.b64.clamp [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.cs.b64.clamp"]
-    pub unsafe fn sust_b_1d_cs_b64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.cs.b64.zero [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.cs.b64.zero"]
-    pub unsafe fn sust_b_1d_cs_b64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.cs.b8.clamp [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.cs.b8.clamp"]
-    pub unsafe fn sust_b_1d_cs_b8_clamp(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.cs.b8.zero [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.cs.b8.zero"]
-    pub unsafe fn sust_b_1d_cs_b8_zero(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.cs.v2.b16.clamp [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.cs.v2.b16.clamp"]
-    pub unsafe fn sust_b_1d_cs_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.cs.v2.b16.zero [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.cs.v2.b16.zero"]
-    pub unsafe fn sust_b_1d_cs_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.cs.v2.b32.clamp [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.cs.v2.b32.clamp"]
-    pub unsafe fn sust_b_1d_cs_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.cs.v2.b32.zero [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.cs.v2.b32.zero"]
-    pub unsafe fn sust_b_1d_cs_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.cs.v2.b64.clamp [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.cs.v2.b64.clamp"]
-    pub unsafe fn sust_b_1d_cs_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.cs.v2.b64.zero [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.cs.v2.b64.zero"]
-    pub unsafe fn sust_b_1d_cs_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.cs.v2.b8.clamp [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.cs.v2.b8.clamp"]
-    pub unsafe fn sust_b_1d_cs_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.cs.v2.b8.zero [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.cs.v2.b8.zero"]
-    pub unsafe fn sust_b_1d_cs_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.cs.v4.b16.clamp [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.cs.v4.b16.clamp"]
-    pub unsafe fn sust_b_1d_cs_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.cs.v4.b16.zero [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.cs.v4.b16.zero"]
-    pub unsafe fn sust_b_1d_cs_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.cs.v4.b32.clamp [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.cs.v4.b32.clamp"]
-    pub unsafe fn sust_b_1d_cs_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.cs.v4.b32.zero [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.cs.v4.b32.zero"]
-    pub unsafe fn sust_b_1d_cs_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.cs.v4.b8.clamp [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.cs.v4.b8.clamp"]
-    pub unsafe fn sust_b_1d_cs_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.cs.v4.b8.zero [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.cs.v4.b8.zero"]
-    pub unsafe fn sust_b_1d_cs_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.v2.b16.zero [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.v2.b16.zero"]
-    pub unsafe fn sust_b_1d_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.v2.b32.zero [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.v2.b32.zero"]
-    pub unsafe fn sust_b_1d_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.v2.b64.zero [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.v2.b64.zero"]
-    pub unsafe fn sust_b_1d_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.v2.b8.zero [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.v2.b8.zero"]
-    pub unsafe fn sust_b_1d_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.v4.b16.zero [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.v4.b16.zero"]
-    pub unsafe fn sust_b_1d_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.v4.b32.zero [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.v4.b32.zero"]
-    pub unsafe fn sust_b_1d_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.v4.b8.zero [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.v4.b8.zero"]
-    pub unsafe fn sust_b_1d_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.wb.b16.clamp [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.wb.b16.clamp"]
-    pub unsafe fn sust_b_1d_wb_b16_clamp(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.wb.b16.zero [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.wb.b16.zero"]
-    pub unsafe fn sust_b_1d_wb_b16_zero(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.wb.b32.clamp [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.wb.b32.clamp"]
-    pub unsafe fn sust_b_1d_wb_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.wb.b32.zero [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.wb.b32.zero"]
-    pub unsafe fn sust_b_1d_wb_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.wb.b64.clamp [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.wb.b64.clamp"]
-    pub unsafe fn sust_b_1d_wb_b64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.wb.b64.zero [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.wb.b64.zero"]
-    pub unsafe fn sust_b_1d_wb_b64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.wb.b8.clamp [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.wb.b8.clamp"]
-    pub unsafe fn sust_b_1d_wb_b8_clamp(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.wb.b8.zero [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.wb.b8.zero"]
-    pub unsafe fn sust_b_1d_wb_b8_zero(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.wb.v2.b16.clamp [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.wb.v2.b16.clamp"]
-    pub unsafe fn sust_b_1d_wb_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.wb.v2.b16.zero [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.wb.v2.b16.zero"]
-    pub unsafe fn sust_b_1d_wb_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.wb.v2.b32.clamp [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.wb.v2.b32.clamp"]
-    pub unsafe fn sust_b_1d_wb_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.wb.v2.b32.zero [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.wb.v2.b32.zero"]
-    pub unsafe fn sust_b_1d_wb_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.wb.v2.b64.clamp [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.wb.v2.b64.clamp"]
-    pub unsafe fn sust_b_1d_wb_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.wb.v2.b64.zero [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.wb.v2.b64.zero"]
-    pub unsafe fn sust_b_1d_wb_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.wb.v2.b8.clamp [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.wb.v2.b8.clamp"]
-    pub unsafe fn sust_b_1d_wb_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.wb.v2.b8.zero [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.wb.v2.b8.zero"]
-    pub unsafe fn sust_b_1d_wb_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.wb.v4.b16.clamp [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.wb.v4.b16.clamp"]
-    pub unsafe fn sust_b_1d_wb_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.wb.v4.b16.zero [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.wb.v4.b16.zero"]
-    pub unsafe fn sust_b_1d_wb_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.wb.v4.b32.clamp [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.wb.v4.b32.clamp"]
-    pub unsafe fn sust_b_1d_wb_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.wb.v4.b32.zero [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.wb.v4.b32.zero"]
-    pub unsafe fn sust_b_1d_wb_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.wb.v4.b8.clamp [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.wb.v4.b8.clamp"]
-    pub unsafe fn sust_b_1d_wb_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.wb.v4.b8.zero [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.wb.v4.b8.zero"]
-    pub unsafe fn sust_b_1d_wb_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.wt.b16.clamp [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.wt.b16.clamp"]
-    pub unsafe fn sust_b_1d_wt_b16_clamp(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.wt.b16.zero [a, b], c;`
-    #[body = 0, spelling = "sust.b.1d.wt.b16.zero"]
-    pub unsafe fn sust_b_1d_wt_b16_zero(a: u64, b: [i32; 1], c: u16);
-    /// `sust.b.1d.wt.b32.clamp [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.wt.b32.clamp"]
-    pub unsafe fn sust_b_1d_wt_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.wt.b32.zero [a, b], c;`
-    #[body = 1, spelling = "sust.b.1d.wt.b32.zero"]
-    pub unsafe fn sust_b_1d_wt_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sust.b.1d.wt.b64.clamp [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.wt.b64.clamp"]
-    pub unsafe fn sust_b_1d_wt_b64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.wt.b64.zero [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.wt.b64.zero"]
-    pub unsafe fn sust_b_1d_wt_b64_zero(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.wt.b8.clamp [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.wt.b8.clamp"]
-    pub unsafe fn sust_b_1d_wt_b8_clamp(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.wt.b8.zero [a, b], c;`
-    #[body = 3, spelling = "sust.b.1d.wt.b8.zero"]
-    pub unsafe fn sust_b_1d_wt_b8_zero(a: u64, b: [i32; 1], c: u8);
-    /// `sust.b.1d.wt.v2.b16.clamp [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.wt.v2.b16.clamp"]
-    pub unsafe fn sust_b_1d_wt_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.wt.v2.b16.zero [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.wt.v2.b16.zero"]
-    pub unsafe fn sust_b_1d_wt_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.wt.v2.b32.clamp [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.wt.v2.b32.clamp"]
-    pub unsafe fn sust_b_1d_wt_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.wt.v2.b32.zero [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.wt.v2.b32.zero"]
-    pub unsafe fn sust_b_1d_wt_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.1d.wt.v2.b64.clamp [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.wt.v2.b64.clamp"]
-    pub unsafe fn sust_b_1d_wt_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.wt.v2.b64.zero [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.wt.v2.b64.zero"]
-    pub unsafe fn sust_b_1d_wt_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.wt.v2.b8.clamp [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.wt.v2.b8.clamp"]
-    pub unsafe fn sust_b_1d_wt_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.wt.v2.b8.zero [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.wt.v2.b8.zero"]
-    pub unsafe fn sust_b_1d_wt_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.wt.v4.b16.clamp [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.wt.v4.b16.clamp"]
-    pub unsafe fn sust_b_1d_wt_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.wt.v4.b16.zero [a, b], c;`
-    #[body = 8, spelling = "sust.b.1d.wt.v4.b16.zero"]
-    pub unsafe fn sust_b_1d_wt_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]);
-    /// `sust.b.1d.wt.v4.b32.clamp [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.wt.v4.b32.clamp"]
-    pub unsafe fn sust_b_1d_wt_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.wt.v4.b32.zero [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.wt.v4.b32.zero"]
-    pub unsafe fn sust_b_1d_wt_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.1d.wt.v4.b8.clamp [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.wt.v4.b8.clamp"]
-    pub unsafe fn sust_b_1d_wt_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.1d.wt.v4.b8.zero [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.wt.v4.b8.zero"]
-    pub unsafe fn sust_b_1d_wt_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.2d.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.b16.zero"]
-    pub unsafe fn sust_b_2d_b16_zero(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.b32.zero"]
-    pub unsafe fn sust_b_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.b64.zero"]
-    pub unsafe fn sust_b_2d_b64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.b8.zero"]
-    pub unsafe fn sust_b_2d_b8_zero(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.cg.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.cg.b16.clamp"]
-    pub unsafe fn sust_b_2d_cg_b16_clamp(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.cg.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.cg.b16.zero"]
-    pub unsafe fn sust_b_2d_cg_b16_zero(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.cg.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.cg.b32.clamp"]
-    pub unsafe fn sust_b_2d_cg_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.cg.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.cg.b32.zero"]
-    pub unsafe fn sust_b_2d_cg_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.cg.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.cg.b64.clamp"]
-    pub unsafe fn sust_b_2d_cg_b64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.cg.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.cg.b64.zero"]
-    pub unsafe fn sust_b_2d_cg_b64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.cg.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.cg.b8.clamp"]
-    pub unsafe fn sust_b_2d_cg_b8_clamp(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.cg.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.cg.b8.zero"]
-    pub unsafe fn sust_b_2d_cg_b8_zero(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.cg.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.cg.v2.b16.clamp"]
-    pub unsafe fn sust_b_2d_cg_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.cg.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.cg.v2.b16.zero"]
-    pub unsafe fn sust_b_2d_cg_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.cg.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.cg.v2.b32.clamp"]
-    pub unsafe fn sust_b_2d_cg_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.cg.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.cg.v2.b32.zero"]
-    pub unsafe fn sust_b_2d_cg_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.cg.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.cg.v2.b64.clamp"]
-    pub unsafe fn sust_b_2d_cg_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.cg.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.cg.v2.b64.zero"]
-    pub unsafe fn sust_b_2d_cg_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.cg.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.cg.v2.b8.clamp"]
-    pub unsafe fn sust_b_2d_cg_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.cg.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.cg.v2.b8.zero"]
-    pub unsafe fn sust_b_2d_cg_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.cg.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.cg.v4.b16.clamp"]
-    pub unsafe fn sust_b_2d_cg_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.cg.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.cg.v4.b16.zero"]
-    pub unsafe fn sust_b_2d_cg_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.cg.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.cg.v4.b32.clamp"]
-    pub unsafe fn sust_b_2d_cg_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.cg.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.cg.v4.b32.zero"]
-    pub unsafe fn sust_b_2d_cg_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.cg.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.cg.v4.b8.clamp"]
-    pub unsafe fn sust_b_2d_cg_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.cg.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.cg.v4.b8.zero"]
-    pub unsafe fn sust_b_2d_cg_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.cs.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.cs.b16.clamp"]
-    pub unsafe fn sust_b_2d_cs_b16_clamp(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.cs.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.cs.b16.zero"]
-    pub unsafe fn sust_b_2d_cs_b16_zero(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.cs.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.cs.b32.clamp"]
-    pub unsafe fn sust_b_2d_cs_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.cs.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.cs.b32.zero"]
-    pub unsafe fn sust_b_2d_cs_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.cs.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.cs.b64.clamp"]
-    pub unsafe fn sust_b_2d_cs_b64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.cs.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.cs.b64.zero"]
-    pub unsafe fn sust_b_2d_cs_b64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.cs.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.cs.b8.clamp"]
-    pub unsafe fn sust_b_2d_cs_b8_clamp(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.cs.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.cs.b8.zero"]
-    pub unsafe fn sust_b_2d_cs_b8_zero(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.cs.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.cs.v2.b16.clamp"]
-    pub unsafe fn sust_b_2d_cs_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.cs.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.cs.v2.b16.zero"]
-    pub unsafe fn sust_b_2d_cs_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.cs.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.cs.v2.b32.clamp"]
-    pub unsafe fn sust_b_2d_cs_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.cs.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.cs.v2.b32.zero"]
-    pub unsafe fn sust_b_2d_cs_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.cs.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.cs.v2.b64.clamp"]
-    pub unsafe fn sust_b_2d_cs_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.cs.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.cs.v2.b64.zero"]
-    pub unsafe fn sust_b_2d_cs_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.cs.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.cs.v2.b8.clamp"]
-    pub unsafe fn sust_b_2d_cs_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.cs.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.cs.v2.b8.zero"]
-    pub unsafe fn sust_b_2d_cs_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.cs.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.cs.v4.b16.clamp"]
-    pub unsafe fn sust_b_2d_cs_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.cs.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.cs.v4.b16.zero"]
-    pub unsafe fn sust_b_2d_cs_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.cs.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.cs.v4.b32.clamp"]
-    pub unsafe fn sust_b_2d_cs_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.cs.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.cs.v4.b32.zero"]
-    pub unsafe fn sust_b_2d_cs_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.cs.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.cs.v4.b8.clamp"]
-    pub unsafe fn sust_b_2d_cs_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.cs.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.cs.v4.b8.zero"]
-    pub unsafe fn sust_b_2d_cs_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.v2.b16.zero"]
-    pub unsafe fn sust_b_2d_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.v2.b32.zero"]
-    pub unsafe fn sust_b_2d_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.v2.b64.zero"]
-    pub unsafe fn sust_b_2d_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.v2.b8.zero"]
-    pub unsafe fn sust_b_2d_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.v4.b16.zero"]
-    pub unsafe fn sust_b_2d_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.v4.b32.zero"]
-    pub unsafe fn sust_b_2d_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.v4.b8.zero"]
-    pub unsafe fn sust_b_2d_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.wb.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.wb.b16.clamp"]
-    pub unsafe fn sust_b_2d_wb_b16_clamp(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.wb.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.wb.b16.zero"]
-    pub unsafe fn sust_b_2d_wb_b16_zero(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.wb.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.wb.b32.clamp"]
-    pub unsafe fn sust_b_2d_wb_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.wb.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.wb.b32.zero"]
-    pub unsafe fn sust_b_2d_wb_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.wb.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.wb.b64.clamp"]
-    pub unsafe fn sust_b_2d_wb_b64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.wb.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.wb.b64.zero"]
-    pub unsafe fn sust_b_2d_wb_b64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.wb.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.wb.b8.clamp"]
-    pub unsafe fn sust_b_2d_wb_b8_clamp(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.wb.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.wb.b8.zero"]
-    pub unsafe fn sust_b_2d_wb_b8_zero(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.wb.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.wb.v2.b16.clamp"]
-    pub unsafe fn sust_b_2d_wb_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.wb.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.wb.v2.b16.zero"]
-    pub unsafe fn sust_b_2d_wb_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.wb.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.wb.v2.b32.clamp"]
-    pub unsafe fn sust_b_2d_wb_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.wb.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.wb.v2.b32.zero"]
-    pub unsafe fn sust_b_2d_wb_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.wb.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.wb.v2.b64.clamp"]
-    pub unsafe fn sust_b_2d_wb_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.wb.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.wb.v2.b64.zero"]
-    pub unsafe fn sust_b_2d_wb_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.wb.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.wb.v2.b8.clamp"]
-    pub unsafe fn sust_b_2d_wb_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.wb.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.wb.v2.b8.zero"]
-    pub unsafe fn sust_b_2d_wb_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.wb.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.wb.v4.b16.clamp"]
-    pub unsafe fn sust_b_2d_wb_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.wb.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.wb.v4.b16.zero"]
-    pub unsafe fn sust_b_2d_wb_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.wb.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.wb.v4.b32.clamp"]
-    pub unsafe fn sust_b_2d_wb_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.wb.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.wb.v4.b32.zero"]
-    pub unsafe fn sust_b_2d_wb_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.wb.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.wb.v4.b8.clamp"]
-    pub unsafe fn sust_b_2d_wb_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.wb.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.wb.v4.b8.zero"]
-    pub unsafe fn sust_b_2d_wb_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.wt.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.wt.b16.clamp"]
-    pub unsafe fn sust_b_2d_wt_b16_clamp(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.wt.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.wt.b16.zero"]
-    pub unsafe fn sust_b_2d_wt_b16_zero(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.wt.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.wt.b32.clamp"]
-    pub unsafe fn sust_b_2d_wt_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.wt.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.wt.b32.zero"]
-    pub unsafe fn sust_b_2d_wt_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.wt.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.wt.b64.clamp"]
-    pub unsafe fn sust_b_2d_wt_b64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.wt.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.wt.b64.zero"]
-    pub unsafe fn sust_b_2d_wt_b64_zero(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.wt.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.wt.b8.clamp"]
-    pub unsafe fn sust_b_2d_wt_b8_clamp(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.wt.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.wt.b8.zero"]
-    pub unsafe fn sust_b_2d_wt_b8_zero(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.wt.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.wt.v2.b16.clamp"]
-    pub unsafe fn sust_b_2d_wt_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.wt.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.2d.wt.v2.b16.zero"]
-    pub unsafe fn sust_b_2d_wt_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]);
-    /// `sust.b.2d.wt.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.wt.v2.b32.clamp"]
-    pub unsafe fn sust_b_2d_wt_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.wt.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.wt.v2.b32.zero"]
-    pub unsafe fn sust_b_2d_wt_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.wt.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.wt.v2.b64.clamp"]
-    pub unsafe fn sust_b_2d_wt_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.wt.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.wt.v2.b64.zero"]
-    pub unsafe fn sust_b_2d_wt_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.2d.wt.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.wt.v2.b8.clamp"]
-    pub unsafe fn sust_b_2d_wt_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.wt.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.2d.wt.v2.b8.zero"]
-    pub unsafe fn sust_b_2d_wt_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]);
-    /// `sust.b.2d.wt.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.wt.v4.b16.clamp"]
-    pub unsafe fn sust_b_2d_wt_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.wt.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.wt.v4.b16.zero"]
-    pub unsafe fn sust_b_2d_wt_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.2d.wt.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.wt.v4.b32.clamp"]
-    pub unsafe fn sust_b_2d_wt_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.wt.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.wt.v4.b32.zero"]
-    pub unsafe fn sust_b_2d_wt_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.2d.wt.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.wt.v4.b8.clamp"]
-    pub unsafe fn sust_b_2d_wt_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.2d.wt.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.wt.v4.b8.zero"]
-    pub unsafe fn sust_b_2d_wt_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.3d.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.b16.zero"]
-    pub unsafe fn sust_b_3d_b16_zero(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.b32.zero"]
-    pub unsafe fn sust_b_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.b64.zero"]
-    pub unsafe fn sust_b_3d_b64_zero(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.b8.zero"]
-    pub unsafe fn sust_b_3d_b8_zero(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.cg.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.cg.b16.clamp"]
-    pub unsafe fn sust_b_3d_cg_b16_clamp(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.cg.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.cg.b16.zero"]
-    pub unsafe fn sust_b_3d_cg_b16_zero(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.cg.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.cg.b32.clamp"]
-    pub unsafe fn sust_b_3d_cg_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.cg.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.cg.b32.zero"]
-    pub unsafe fn sust_b_3d_cg_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.cg.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.cg.b64.clamp"]
-    pub unsafe fn sust_b_3d_cg_b64_clamp(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.cg.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.cg.b64.zero"]
-    pub unsafe fn sust_b_3d_cg_b64_zero(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.cg.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.cg.b8.clamp"]
-    pub unsafe fn sust_b_3d_cg_b8_clamp(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.cg.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.cg.b8.zero"]
-    pub unsafe fn sust_b_3d_cg_b8_zero(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.cg.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.cg.v2.b16.clamp"]
-    pub unsafe fn sust_b_3d_cg_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.cg.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.cg.v2.b16.zero"]
-    pub unsafe fn sust_b_3d_cg_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.cg.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.cg.v2.b32.clamp"]
-    pub unsafe fn sust_b_3d_cg_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.cg.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.cg.v2.b32.zero"]
-    pub unsafe fn sust_b_3d_cg_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.cg.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.cg.v2.b64.clamp"]
-    pub unsafe fn sust_b_3d_cg_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.cg.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.cg.v2.b64.zero"]
-    pub unsafe fn sust_b_3d_cg_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.cg.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.cg.v2.b8.clamp"]
-    pub unsafe fn sust_b_3d_cg_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.cg.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.cg.v2.b8.zero"]
-    pub unsafe fn sust_b_3d_cg_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.cg.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.cg.v4.b16.clamp"]
-    pub unsafe fn sust_b_3d_cg_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.cg.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.cg.v4.b16.zero"]
-    pub unsafe fn sust_b_3d_cg_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.cg.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.cg.v4.b32.clamp"]
-    pub unsafe fn sust_b_3d_cg_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.cg.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.cg.v4.b32.zero"]
-    pub unsafe fn sust_b_3d_cg_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.cg.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.cg.v4.b8.clamp"]
-    pub unsafe fn sust_b_3d_cg_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.cg.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.cg.v4.b8.zero"]
-    pub unsafe fn sust_b_3d_cg_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.cs.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.cs.b16.clamp"]
-    pub unsafe fn sust_b_3d_cs_b16_clamp(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.cs.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.cs.b16.zero"]
-    pub unsafe fn sust_b_3d_cs_b16_zero(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.cs.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.cs.b32.clamp"]
-    pub unsafe fn sust_b_3d_cs_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.cs.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.cs.b32.zero"]
-    pub unsafe fn sust_b_3d_cs_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.cs.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.cs.b64.clamp"]
-    pub unsafe fn sust_b_3d_cs_b64_clamp(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.cs.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.cs.b64.zero"]
-    pub unsafe fn sust_b_3d_cs_b64_zero(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.cs.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.cs.b8.clamp"]
-    pub unsafe fn sust_b_3d_cs_b8_clamp(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.cs.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.cs.b8.zero"]
-    pub unsafe fn sust_b_3d_cs_b8_zero(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.cs.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.cs.v2.b16.clamp"]
-    pub unsafe fn sust_b_3d_cs_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.cs.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.cs.v2.b16.zero"]
-    pub unsafe fn sust_b_3d_cs_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.cs.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.cs.v2.b32.clamp"]
-    pub unsafe fn sust_b_3d_cs_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.cs.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.cs.v2.b32.zero"]
-    pub unsafe fn sust_b_3d_cs_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.cs.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.cs.v2.b64.clamp"]
-    pub unsafe fn sust_b_3d_cs_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.cs.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.cs.v2.b64.zero"]
-    pub unsafe fn sust_b_3d_cs_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.cs.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.cs.v2.b8.clamp"]
-    pub unsafe fn sust_b_3d_cs_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.cs.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.cs.v2.b8.zero"]
-    pub unsafe fn sust_b_3d_cs_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.cs.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.cs.v4.b16.clamp"]
-    pub unsafe fn sust_b_3d_cs_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.cs.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.cs.v4.b16.zero"]
-    pub unsafe fn sust_b_3d_cs_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.cs.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.cs.v4.b32.clamp"]
-    pub unsafe fn sust_b_3d_cs_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.cs.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.cs.v4.b32.zero"]
-    pub unsafe fn sust_b_3d_cs_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.cs.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.cs.v4.b8.clamp"]
-    pub unsafe fn sust_b_3d_cs_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.cs.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.cs.v4.b8.zero"]
-    pub unsafe fn sust_b_3d_cs_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.v2.b16.zero"]
-    pub unsafe fn sust_b_3d_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.v2.b32.zero"]
-    pub unsafe fn sust_b_3d_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.v2.b64.zero"]
-    pub unsafe fn sust_b_3d_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.v2.b8.zero"]
-    pub unsafe fn sust_b_3d_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.v4.b16.zero"]
-    pub unsafe fn sust_b_3d_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.v4.b32.zero"]
-    pub unsafe fn sust_b_3d_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.v4.b8.zero"]
-    pub unsafe fn sust_b_3d_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.wb.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.wb.b16.clamp"]
-    pub unsafe fn sust_b_3d_wb_b16_clamp(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.wb.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.wb.b16.zero"]
-    pub unsafe fn sust_b_3d_wb_b16_zero(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.wb.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.wb.b32.clamp"]
-    pub unsafe fn sust_b_3d_wb_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.wb.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.wb.b32.zero"]
-    pub unsafe fn sust_b_3d_wb_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.wb.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.wb.b64.clamp"]
-    pub unsafe fn sust_b_3d_wb_b64_clamp(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.wb.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.wb.b64.zero"]
-    pub unsafe fn sust_b_3d_wb_b64_zero(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.wb.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.wb.b8.clamp"]
-    pub unsafe fn sust_b_3d_wb_b8_clamp(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.wb.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.wb.b8.zero"]
-    pub unsafe fn sust_b_3d_wb_b8_zero(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.wb.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.wb.v2.b16.clamp"]
-    pub unsafe fn sust_b_3d_wb_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.wb.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.wb.v2.b16.zero"]
-    pub unsafe fn sust_b_3d_wb_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.wb.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.wb.v2.b32.clamp"]
-    pub unsafe fn sust_b_3d_wb_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.wb.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.wb.v2.b32.zero"]
-    pub unsafe fn sust_b_3d_wb_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.wb.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.wb.v2.b64.clamp"]
-    pub unsafe fn sust_b_3d_wb_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.wb.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.wb.v2.b64.zero"]
-    pub unsafe fn sust_b_3d_wb_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.wb.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.wb.v2.b8.clamp"]
-    pub unsafe fn sust_b_3d_wb_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.wb.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.wb.v2.b8.zero"]
-    pub unsafe fn sust_b_3d_wb_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.wb.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.wb.v4.b16.clamp"]
-    pub unsafe fn sust_b_3d_wb_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.wb.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.wb.v4.b16.zero"]
-    pub unsafe fn sust_b_3d_wb_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.wb.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.wb.v4.b32.clamp"]
-    pub unsafe fn sust_b_3d_wb_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.wb.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.wb.v4.b32.zero"]
-    pub unsafe fn sust_b_3d_wb_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.wb.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.wb.v4.b8.clamp"]
-    pub unsafe fn sust_b_3d_wb_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.wb.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.wb.v4.b8.zero"]
-    pub unsafe fn sust_b_3d_wb_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.wt.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.wt.b16.clamp"]
-    pub unsafe fn sust_b_3d_wt_b16_clamp(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.wt.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.3d.wt.b16.zero"]
-    pub unsafe fn sust_b_3d_wt_b16_zero(a: u64, b: [i32; 4], c: u16);
-    /// `sust.b.3d.wt.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.wt.b32.clamp"]
-    pub unsafe fn sust_b_3d_wt_b32_clamp(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.wt.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.3d.wt.b32.zero"]
-    pub unsafe fn sust_b_3d_wt_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sust.b.3d.wt.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.wt.b64.clamp"]
-    pub unsafe fn sust_b_3d_wt_b64_clamp(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.wt.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.wt.b64.zero"]
-    pub unsafe fn sust_b_3d_wt_b64_zero(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.wt.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.wt.b8.clamp"]
-    pub unsafe fn sust_b_3d_wt_b8_clamp(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.wt.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.3d.wt.b8.zero"]
-    pub unsafe fn sust_b_3d_wt_b8_zero(a: u64, b: [i32; 4], c: u8);
-    /// `sust.b.3d.wt.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.wt.v2.b16.clamp"]
-    pub unsafe fn sust_b_3d_wt_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.wt.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.wt.v2.b16.zero"]
-    pub unsafe fn sust_b_3d_wt_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.wt.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.wt.v2.b32.clamp"]
-    pub unsafe fn sust_b_3d_wt_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.wt.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.wt.v2.b32.zero"]
-    pub unsafe fn sust_b_3d_wt_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.3d.wt.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.wt.v2.b64.clamp"]
-    pub unsafe fn sust_b_3d_wt_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.wt.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.wt.v2.b64.zero"]
-    pub unsafe fn sust_b_3d_wt_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.3d.wt.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.wt.v2.b8.clamp"]
-    pub unsafe fn sust_b_3d_wt_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.wt.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.wt.v2.b8.zero"]
-    pub unsafe fn sust_b_3d_wt_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.wt.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.wt.v4.b16.clamp"]
-    pub unsafe fn sust_b_3d_wt_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.wt.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.wt.v4.b16.zero"]
-    pub unsafe fn sust_b_3d_wt_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.wt.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.wt.v4.b32.clamp"]
-    pub unsafe fn sust_b_3d_wt_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.wt.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.wt.v4.b32.zero"]
-    pub unsafe fn sust_b_3d_wt_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.3d.wt.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.wt.v4.b8.clamp"]
-    pub unsafe fn sust_b_3d_wt_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.3d.wt.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.wt.v4.b8.zero"]
-    pub unsafe fn sust_b_3d_wt_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.a1d.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.b16.zero"]
-    pub unsafe fn sust_b_a1d_b16_zero(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.b32.zero"]
-    pub unsafe fn sust_b_a1d_b32_zero(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.b64.zero"]
-    pub unsafe fn sust_b_a1d_b64_zero(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.b8.zero"]
-    pub unsafe fn sust_b_a1d_b8_zero(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.cg.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.cg.b16.clamp"]
-    pub unsafe fn sust_b_a1d_cg_b16_clamp(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.cg.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.cg.b16.zero"]
-    pub unsafe fn sust_b_a1d_cg_b16_zero(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.cg.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.cg.b32.clamp"]
-    pub unsafe fn sust_b_a1d_cg_b32_clamp(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.cg.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.cg.b32.zero"]
-    pub unsafe fn sust_b_a1d_cg_b32_zero(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.cg.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.cg.b64.clamp"]
-    pub unsafe fn sust_b_a1d_cg_b64_clamp(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.cg.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.cg.b64.zero"]
-    pub unsafe fn sust_b_a1d_cg_b64_zero(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.cg.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.cg.b8.clamp"]
-    pub unsafe fn sust_b_a1d_cg_b8_clamp(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.cg.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.cg.b8.zero"]
-    pub unsafe fn sust_b_a1d_cg_b8_zero(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.cg.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.cg.v2.b16.clamp"]
-    pub unsafe fn sust_b_a1d_cg_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.cg.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.cg.v2.b16.zero"]
-    pub unsafe fn sust_b_a1d_cg_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.cg.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.cg.v2.b32.clamp"]
-    pub unsafe fn sust_b_a1d_cg_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.cg.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.cg.v2.b32.zero"]
-    pub unsafe fn sust_b_a1d_cg_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.cg.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.cg.v2.b64.clamp"]
-    pub unsafe fn sust_b_a1d_cg_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.cg.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.cg.v2.b64.zero"]
-    pub unsafe fn sust_b_a1d_cg_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.cg.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.cg.v2.b8.clamp"]
-    pub unsafe fn sust_b_a1d_cg_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.cg.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.cg.v2.b8.zero"]
-    pub unsafe fn sust_b_a1d_cg_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.cg.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.cg.v4.b16.clamp"]
-    pub unsafe fn sust_b_a1d_cg_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.cg.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.cg.v4.b16.zero"]
-    pub unsafe fn sust_b_a1d_cg_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.cg.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.cg.v4.b32.clamp"]
-    pub unsafe fn sust_b_a1d_cg_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.cg.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.cg.v4.b32.zero"]
-    pub unsafe fn sust_b_a1d_cg_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.cg.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.cg.v4.b8.clamp"]
-    pub unsafe fn sust_b_a1d_cg_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.cg.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.cg.v4.b8.zero"]
-    pub unsafe fn sust_b_a1d_cg_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.cs.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.cs.b16.clamp"]
-    pub unsafe fn sust_b_a1d_cs_b16_clamp(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.cs.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.cs.b16.zero"]
-    pub unsafe fn sust_b_a1d_cs_b16_zero(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.cs.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.cs.b32.clamp"]
-    pub unsafe fn sust_b_a1d_cs_b32_clamp(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.cs.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.cs.b32.zero"]
-    pub unsafe fn sust_b_a1d_cs_b32_zero(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.cs.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.cs.b64.clamp"]
-    pub unsafe fn sust_b_a1d_cs_b64_clamp(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.cs.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.cs.b64.zero"]
-    pub unsafe fn sust_b_a1d_cs_b64_zero(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.cs.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.cs.b8.clamp"]
-    pub unsafe fn sust_b_a1d_cs_b8_clamp(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.cs.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.cs.b8.zero"]
-    pub unsafe fn sust_b_a1d_cs_b8_zero(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.cs.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.cs.v2.b16.clamp"]
-    pub unsafe fn sust_b_a1d_cs_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.cs.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.cs.v2.b16.zero"]
-    pub unsafe fn sust_b_a1d_cs_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.cs.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.cs.v2.b32.clamp"]
-    pub unsafe fn sust_b_a1d_cs_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.cs.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.cs.v2.b32.zero"]
-    pub unsafe fn sust_b_a1d_cs_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.cs.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.cs.v2.b64.clamp"]
-    pub unsafe fn sust_b_a1d_cs_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.cs.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.cs.v2.b64.zero"]
-    pub unsafe fn sust_b_a1d_cs_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.cs.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.cs.v2.b8.clamp"]
-    pub unsafe fn sust_b_a1d_cs_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.cs.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.cs.v2.b8.zero"]
-    pub unsafe fn sust_b_a1d_cs_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.cs.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.cs.v4.b16.clamp"]
-    pub unsafe fn sust_b_a1d_cs_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.cs.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.cs.v4.b16.zero"]
-    pub unsafe fn sust_b_a1d_cs_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.cs.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.cs.v4.b32.clamp"]
-    pub unsafe fn sust_b_a1d_cs_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.cs.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.cs.v4.b32.zero"]
-    pub unsafe fn sust_b_a1d_cs_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.cs.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.cs.v4.b8.clamp"]
-    pub unsafe fn sust_b_a1d_cs_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.cs.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.cs.v4.b8.zero"]
-    pub unsafe fn sust_b_a1d_cs_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.v2.b16.zero"]
-    pub unsafe fn sust_b_a1d_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.v2.b32.zero"]
-    pub unsafe fn sust_b_a1d_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.v2.b64.zero"]
-    pub unsafe fn sust_b_a1d_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.v2.b8.zero"]
-    pub unsafe fn sust_b_a1d_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.v4.b16.zero"]
-    pub unsafe fn sust_b_a1d_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.v4.b32.zero"]
-    pub unsafe fn sust_b_a1d_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.v4.b8.zero"]
-    pub unsafe fn sust_b_a1d_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.wb.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.wb.b16.clamp"]
-    pub unsafe fn sust_b_a1d_wb_b16_clamp(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.wb.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.wb.b16.zero"]
-    pub unsafe fn sust_b_a1d_wb_b16_zero(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.wb.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.wb.b32.clamp"]
-    pub unsafe fn sust_b_a1d_wb_b32_clamp(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.wb.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.wb.b32.zero"]
-    pub unsafe fn sust_b_a1d_wb_b32_zero(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.wb.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.wb.b64.clamp"]
-    pub unsafe fn sust_b_a1d_wb_b64_clamp(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.wb.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.wb.b64.zero"]
-    pub unsafe fn sust_b_a1d_wb_b64_zero(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.wb.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.wb.b8.clamp"]
-    pub unsafe fn sust_b_a1d_wb_b8_clamp(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.wb.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.wb.b8.zero"]
-    pub unsafe fn sust_b_a1d_wb_b8_zero(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.wb.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.wb.v2.b16.clamp"]
-    pub unsafe fn sust_b_a1d_wb_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.wb.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.wb.v2.b16.zero"]
-    pub unsafe fn sust_b_a1d_wb_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.wb.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.wb.v2.b32.clamp"]
-    pub unsafe fn sust_b_a1d_wb_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.wb.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.wb.v2.b32.zero"]
-    pub unsafe fn sust_b_a1d_wb_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.wb.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.wb.v2.b64.clamp"]
-    pub unsafe fn sust_b_a1d_wb_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.wb.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.wb.v2.b64.zero"]
-    pub unsafe fn sust_b_a1d_wb_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.wb.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.wb.v2.b8.clamp"]
-    pub unsafe fn sust_b_a1d_wb_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.wb.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.wb.v2.b8.zero"]
-    pub unsafe fn sust_b_a1d_wb_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.wb.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.wb.v4.b16.clamp"]
-    pub unsafe fn sust_b_a1d_wb_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.wb.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.wb.v4.b16.zero"]
-    pub unsafe fn sust_b_a1d_wb_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.wb.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.wb.v4.b32.clamp"]
-    pub unsafe fn sust_b_a1d_wb_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.wb.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.wb.v4.b32.zero"]
-    pub unsafe fn sust_b_a1d_wb_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.wb.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.wb.v4.b8.clamp"]
-    pub unsafe fn sust_b_a1d_wb_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.wb.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.wb.v4.b8.zero"]
-    pub unsafe fn sust_b_a1d_wb_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.wt.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.wt.b16.clamp"]
-    pub unsafe fn sust_b_a1d_wt_b16_clamp(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.wt.b16.zero [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.wt.b16.zero"]
-    pub unsafe fn sust_b_a1d_wt_b16_zero(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.wt.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.wt.b32.clamp"]
-    pub unsafe fn sust_b_a1d_wt_b32_clamp(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.wt.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.wt.b32.zero"]
-    pub unsafe fn sust_b_a1d_wt_b32_zero(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.wt.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.wt.b64.clamp"]
-    pub unsafe fn sust_b_a1d_wt_b64_clamp(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.wt.b64.zero [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.wt.b64.zero"]
-    pub unsafe fn sust_b_a1d_wt_b64_zero(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.wt.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.wt.b8.clamp"]
-    pub unsafe fn sust_b_a1d_wt_b8_clamp(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.wt.b8.zero [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.wt.b8.zero"]
-    pub unsafe fn sust_b_a1d_wt_b8_zero(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.wt.v2.b16.clamp [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.wt.v2.b16.clamp"]
-    pub unsafe fn sust_b_a1d_wt_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.wt.v2.b16.zero [a, b], c;`
-    #[body = 15, spelling = "sust.b.a1d.wt.v2.b16.zero"]
-    pub unsafe fn sust_b_a1d_wt_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]);
-    /// `sust.b.a1d.wt.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.wt.v2.b32.clamp"]
-    pub unsafe fn sust_b_a1d_wt_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.wt.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.wt.v2.b32.zero"]
-    pub unsafe fn sust_b_a1d_wt_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.wt.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.wt.v2.b64.clamp"]
-    pub unsafe fn sust_b_a1d_wt_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.wt.v2.b64.zero [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.wt.v2.b64.zero"]
-    pub unsafe fn sust_b_a1d_wt_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a1d.wt.v2.b8.clamp [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.wt.v2.b8.clamp"]
-    pub unsafe fn sust_b_a1d_wt_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.wt.v2.b8.zero [a, b], c;`
-    #[body = 18, spelling = "sust.b.a1d.wt.v2.b8.zero"]
-    pub unsafe fn sust_b_a1d_wt_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]);
-    /// `sust.b.a1d.wt.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.wt.v4.b16.clamp"]
-    pub unsafe fn sust_b_a1d_wt_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.wt.v4.b16.zero [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.wt.v4.b16.zero"]
-    pub unsafe fn sust_b_a1d_wt_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.wt.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.wt.v4.b32.clamp"]
-    pub unsafe fn sust_b_a1d_wt_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.wt.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.wt.v4.b32.zero"]
-    pub unsafe fn sust_b_a1d_wt_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.wt.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.wt.v4.b8.clamp"]
-    pub unsafe fn sust_b_a1d_wt_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a1d.wt.v4.b8.zero [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.wt.v4.b8.zero"]
-    pub unsafe fn sust_b_a1d_wt_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a2d.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.b16.zero"]
-    pub unsafe fn sust_b_a2d_b16_zero(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.b32.zero"]
-    pub unsafe fn sust_b_a2d_b32_zero(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.b64.zero"]
-    pub unsafe fn sust_b_a2d_b64_zero(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.b8.zero"]
-    pub unsafe fn sust_b_a2d_b8_zero(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.cg.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.cg.b16.clamp"]
-    pub unsafe fn sust_b_a2d_cg_b16_clamp(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.cg.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.cg.b16.zero"]
-    pub unsafe fn sust_b_a2d_cg_b16_zero(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.cg.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.cg.b32.clamp"]
-    pub unsafe fn sust_b_a2d_cg_b32_clamp(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.cg.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.cg.b32.zero"]
-    pub unsafe fn sust_b_a2d_cg_b32_zero(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.cg.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.cg.b64.clamp"]
-    pub unsafe fn sust_b_a2d_cg_b64_clamp(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.cg.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.cg.b64.zero"]
-    pub unsafe fn sust_b_a2d_cg_b64_zero(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.cg.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.cg.b8.clamp"]
-    pub unsafe fn sust_b_a2d_cg_b8_clamp(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.cg.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.cg.b8.zero"]
-    pub unsafe fn sust_b_a2d_cg_b8_zero(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.cg.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.cg.v2.b16.clamp"]
-    pub unsafe fn sust_b_a2d_cg_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.cg.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.cg.v2.b16.zero"]
-    pub unsafe fn sust_b_a2d_cg_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.cg.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.cg.v2.b32.clamp"]
-    pub unsafe fn sust_b_a2d_cg_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.cg.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.cg.v2.b32.zero"]
-    pub unsafe fn sust_b_a2d_cg_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.cg.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.cg.v2.b64.clamp"]
-    pub unsafe fn sust_b_a2d_cg_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.cg.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.cg.v2.b64.zero"]
-    pub unsafe fn sust_b_a2d_cg_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.cg.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.cg.v2.b8.clamp"]
-    pub unsafe fn sust_b_a2d_cg_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.cg.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.cg.v2.b8.zero"]
-    pub unsafe fn sust_b_a2d_cg_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.cg.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.cg.v4.b16.clamp"]
-    pub unsafe fn sust_b_a2d_cg_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.cg.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.cg.v4.b16.zero"]
-    pub unsafe fn sust_b_a2d_cg_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.cg.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.cg.v4.b32.clamp"]
-    pub unsafe fn sust_b_a2d_cg_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.cg.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.cg.v4.b32.zero"]
-    pub unsafe fn sust_b_a2d_cg_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.cg.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.cg.v4.b8.clamp"]
-    pub unsafe fn sust_b_a2d_cg_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.cg.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.cg.v4.b8.zero"]
-    pub unsafe fn sust_b_a2d_cg_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.cs.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.cs.b16.clamp"]
-    pub unsafe fn sust_b_a2d_cs_b16_clamp(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.cs.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.cs.b16.zero"]
-    pub unsafe fn sust_b_a2d_cs_b16_zero(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.cs.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.cs.b32.clamp"]
-    pub unsafe fn sust_b_a2d_cs_b32_clamp(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.cs.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.cs.b32.zero"]
-    pub unsafe fn sust_b_a2d_cs_b32_zero(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.cs.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.cs.b64.clamp"]
-    pub unsafe fn sust_b_a2d_cs_b64_clamp(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.cs.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.cs.b64.zero"]
-    pub unsafe fn sust_b_a2d_cs_b64_zero(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.cs.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.cs.b8.clamp"]
-    pub unsafe fn sust_b_a2d_cs_b8_clamp(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.cs.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.cs.b8.zero"]
-    pub unsafe fn sust_b_a2d_cs_b8_zero(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.cs.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.cs.v2.b16.clamp"]
-    pub unsafe fn sust_b_a2d_cs_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.cs.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.cs.v2.b16.zero"]
-    pub unsafe fn sust_b_a2d_cs_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.cs.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.cs.v2.b32.clamp"]
-    pub unsafe fn sust_b_a2d_cs_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.cs.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.cs.v2.b32.zero"]
-    pub unsafe fn sust_b_a2d_cs_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.cs.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.cs.v2.b64.clamp"]
-    pub unsafe fn sust_b_a2d_cs_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.cs.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.cs.v2.b64.zero"]
-    pub unsafe fn sust_b_a2d_cs_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.cs.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.cs.v2.b8.clamp"]
-    pub unsafe fn sust_b_a2d_cs_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.cs.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.cs.v2.b8.zero"]
-    pub unsafe fn sust_b_a2d_cs_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.cs.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.cs.v4.b16.clamp"]
-    pub unsafe fn sust_b_a2d_cs_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.cs.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.cs.v4.b16.zero"]
-    pub unsafe fn sust_b_a2d_cs_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.cs.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.cs.v4.b32.clamp"]
-    pub unsafe fn sust_b_a2d_cs_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.cs.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.cs.v4.b32.zero"]
-    pub unsafe fn sust_b_a2d_cs_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.cs.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.cs.v4.b8.clamp"]
-    pub unsafe fn sust_b_a2d_cs_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.cs.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.cs.v4.b8.zero"]
-    pub unsafe fn sust_b_a2d_cs_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.v2.b16.zero"]
-    pub unsafe fn sust_b_a2d_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.v2.b32.zero"]
-    pub unsafe fn sust_b_a2d_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.v2.b64.zero"]
-    pub unsafe fn sust_b_a2d_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.v2.b8.zero"]
-    pub unsafe fn sust_b_a2d_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.v4.b16.zero"]
-    pub unsafe fn sust_b_a2d_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.v4.b32.zero"]
-    pub unsafe fn sust_b_a2d_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.v4.b8.zero"]
-    pub unsafe fn sust_b_a2d_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.wb.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.wb.b16.clamp"]
-    pub unsafe fn sust_b_a2d_wb_b16_clamp(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.wb.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.wb.b16.zero"]
-    pub unsafe fn sust_b_a2d_wb_b16_zero(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.wb.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.wb.b32.clamp"]
-    pub unsafe fn sust_b_a2d_wb_b32_clamp(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.wb.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.wb.b32.zero"]
-    pub unsafe fn sust_b_a2d_wb_b32_zero(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.wb.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.wb.b64.clamp"]
-    pub unsafe fn sust_b_a2d_wb_b64_clamp(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.wb.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.wb.b64.zero"]
-    pub unsafe fn sust_b_a2d_wb_b64_zero(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.wb.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.wb.b8.clamp"]
-    pub unsafe fn sust_b_a2d_wb_b8_clamp(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.wb.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.wb.b8.zero"]
-    pub unsafe fn sust_b_a2d_wb_b8_zero(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.wb.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.wb.v2.b16.clamp"]
-    pub unsafe fn sust_b_a2d_wb_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.wb.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.wb.v2.b16.zero"]
-    pub unsafe fn sust_b_a2d_wb_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.wb.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.wb.v2.b32.clamp"]
-    pub unsafe fn sust_b_a2d_wb_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.wb.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.wb.v2.b32.zero"]
-    pub unsafe fn sust_b_a2d_wb_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.wb.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.wb.v2.b64.clamp"]
-    pub unsafe fn sust_b_a2d_wb_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.wb.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.wb.v2.b64.zero"]
-    pub unsafe fn sust_b_a2d_wb_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.wb.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.wb.v2.b8.clamp"]
-    pub unsafe fn sust_b_a2d_wb_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.wb.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.wb.v2.b8.zero"]
-    pub unsafe fn sust_b_a2d_wb_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.wb.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.wb.v4.b16.clamp"]
-    pub unsafe fn sust_b_a2d_wb_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.wb.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.wb.v4.b16.zero"]
-    pub unsafe fn sust_b_a2d_wb_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.wb.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.wb.v4.b32.clamp"]
-    pub unsafe fn sust_b_a2d_wb_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.wb.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.wb.v4.b32.zero"]
-    pub unsafe fn sust_b_a2d_wb_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.wb.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.wb.v4.b8.clamp"]
-    pub unsafe fn sust_b_a2d_wb_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.wb.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.wb.v4.b8.zero"]
-    pub unsafe fn sust_b_a2d_wb_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.wt.b16.clamp [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.wt.b16.clamp"]
-    pub unsafe fn sust_b_a2d_wt_b16_clamp(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.wt.b16.zero [a, b], c;`
-    #[body = 22, spelling = "sust.b.a2d.wt.b16.zero"]
-    pub unsafe fn sust_b_a2d_wt_b16_zero(a: u64, b: [u32; 4], c: u16);
-    /// `sust.b.a2d.wt.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.wt.b32.clamp"]
-    pub unsafe fn sust_b_a2d_wt_b32_clamp(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.wt.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.b.a2d.wt.b32.zero"]
-    pub unsafe fn sust_b_a2d_wt_b32_zero(a: u64, b: [u32; 4], c: u32);
-    /// `sust.b.a2d.wt.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.wt.b64.clamp"]
-    pub unsafe fn sust_b_a2d_wt_b64_clamp(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.wt.b64.zero [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.wt.b64.zero"]
-    pub unsafe fn sust_b_a2d_wt_b64_zero(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.wt.b8.clamp [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.wt.b8.clamp"]
-    pub unsafe fn sust_b_a2d_wt_b8_clamp(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.wt.b8.zero [a, b], c;`
-    #[body = 25, spelling = "sust.b.a2d.wt.b8.zero"]
-    pub unsafe fn sust_b_a2d_wt_b8_zero(a: u64, b: [u32; 4], c: u8);
-    /// `sust.b.a2d.wt.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.wt.v2.b16.clamp"]
-    pub unsafe fn sust_b_a2d_wt_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.wt.v2.b16.zero [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.wt.v2.b16.zero"]
-    pub unsafe fn sust_b_a2d_wt_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.wt.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.wt.v2.b32.clamp"]
-    pub unsafe fn sust_b_a2d_wt_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.wt.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.wt.v2.b32.zero"]
-    pub unsafe fn sust_b_a2d_wt_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]);
-    /// `sust.b.a2d.wt.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.wt.v2.b64.clamp"]
-    pub unsafe fn sust_b_a2d_wt_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.wt.v2.b64.zero [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.wt.v2.b64.zero"]
-    pub unsafe fn sust_b_a2d_wt_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]);
-    /// `sust.b.a2d.wt.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.wt.v2.b8.clamp"]
-    pub unsafe fn sust_b_a2d_wt_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.wt.v2.b8.zero [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.wt.v2.b8.zero"]
-    pub unsafe fn sust_b_a2d_wt_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.wt.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.wt.v4.b16.clamp"]
-    pub unsafe fn sust_b_a2d_wt_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.wt.v4.b16.zero [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.wt.v4.b16.zero"]
-    pub unsafe fn sust_b_a2d_wt_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.wt.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.wt.v4.b32.clamp"]
-    pub unsafe fn sust_b_a2d_wt_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.wt.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.wt.v4.b32.zero"]
-    pub unsafe fn sust_b_a2d_wt_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.wt.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.wt.v4.b8.clamp"]
-    pub unsafe fn sust_b_a2d_wt_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.wt.v4.b8.zero [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.wt.v4.b8.zero"]
-    pub unsafe fn sust_b_a2d_wt_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]);
+/// `sust.b.1d.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b16_clamp(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b16.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.1d.b64.clamp [a, b], c;`
-    #[body = 2, spelling = "sust.b.1d.b64.clamp"]
-    pub unsafe fn sust_b_1d_b64_clamp(a: u64, b: [i32; 1], c: u64);
-    /// `sust.b.1d.v2.b32.clamp [a, b], c;`
-    #[body = 5, spelling = "sust.b.1d.v2.b32.clamp"]
-    pub unsafe fn sust_b_1d_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.b.2d.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.2d.b16.clamp"]
-    pub unsafe fn sust_b_2d_b16_clamp(a: u64, b: [i32; 2], c: u16);
-    /// `sust.b.2d.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.2d.b32.clamp"]
-    pub unsafe fn sust_b_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sust.b.2d.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.2d.b64.clamp"]
-    pub unsafe fn sust_b_2d_b64_clamp(a: u64, b: [i32; 2], c: u64);
-    /// `sust.b.2d.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.2d.b8.clamp"]
-    pub unsafe fn sust_b_2d_b8_clamp(a: u64, b: [i32; 2], c: u8);
-    /// `sust.b.2d.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.2d.v4.b8.clamp"]
-    pub unsafe fn sust_b_2d_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]);
-    /// `sust.b.3d.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.3d.b64.clamp"]
-    pub unsafe fn sust_b_3d_b64_clamp(a: u64, b: [i32; 4], c: u64);
-    /// `sust.b.3d.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.3d.v2.b32.clamp"]
-    pub unsafe fn sust_b_3d_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.b.a1d.b16.clamp [a, b], c;`
-    #[body = 11, spelling = "sust.b.a1d.b16.clamp"]
-    pub unsafe fn sust_b_a1d_b16_clamp(a: u64, b: [u32; 2], c: u16);
-    /// `sust.b.a1d.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.b.a1d.b32.clamp"]
-    pub unsafe fn sust_b_a1d_b32_clamp(a: u64, b: [u32; 2], c: u32);
-    /// `sust.b.a1d.b64.clamp [a, b], c;`
-    #[body = 13, spelling = "sust.b.a1d.b64.clamp"]
-    pub unsafe fn sust_b_a1d_b64_clamp(a: u64, b: [u32; 2], c: u64);
-    /// `sust.b.a1d.b8.clamp [a, b], c;`
-    #[body = 14, spelling = "sust.b.a1d.b8.clamp"]
-    pub unsafe fn sust_b_a1d_b8_clamp(a: u64, b: [u32; 2], c: u8);
-    /// `sust.b.a1d.v4.b8.clamp [a, b], c;`
-    #[body = 21, spelling = "sust.b.a1d.v4.b8.clamp"]
-    pub unsafe fn sust_b_a1d_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]);
-    /// `sust.b.a2d.b64.clamp [a, b], c;`
-    #[body = 24, spelling = "sust.b.a2d.b64.clamp"]
-    pub unsafe fn sust_b_a2d_b64_clamp(a: u64, b: [u32; 4], c: u64);
-    /// `sust.b.a2d.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.b.a2d.v2.b32.clamp"]
-    pub unsafe fn sust_b_a2d_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]);
+/// `sust.b.1d.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b16_trap(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b16.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.1d.v2.b16.clamp [a, b], c;`
-    #[body = 4, spelling = "sust.b.1d.v2.b16.clamp"]
-    pub unsafe fn sust_b_1d_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]);
-    /// `sust.b.1d.v2.b8.clamp [a, b], c;`
-    #[body = 7, spelling = "sust.b.1d.v2.b8.clamp"]
-    pub unsafe fn sust_b_1d_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]);
-    /// `sust.b.1d.v4.b8.clamp [a, b], c;`
-    #[body = 10, spelling = "sust.b.1d.v4.b8.clamp"]
-    pub unsafe fn sust_b_1d_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]);
-    /// `sust.b.3d.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.3d.v2.b16.clamp"]
-    pub unsafe fn sust_b_3d_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]);
-    /// `sust.b.3d.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.3d.v2.b8.clamp"]
-    pub unsafe fn sust_b_3d_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]);
-    /// `sust.b.3d.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.3d.v4.b32.clamp"]
-    pub unsafe fn sust_b_3d_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]);
-    /// `sust.b.a2d.v2.b16.clamp [a, b], c;`
-    #[body = 26, spelling = "sust.b.a2d.v2.b16.clamp"]
-    pub unsafe fn sust_b_a2d_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]);
-    /// `sust.b.a2d.v2.b8.clamp [a, b], c;`
-    #[body = 29, spelling = "sust.b.a2d.v2.b8.clamp"]
-    pub unsafe fn sust_b_a2d_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]);
-    /// `sust.b.a2d.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.b.a2d.v4.b32.clamp"]
-    pub unsafe fn sust_b_a2d_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]);
+/// `sust.b.1d.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b16_zero(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b16.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.1d.v2.b64.clamp [a, b], c;`
-    #[body = 6, spelling = "sust.b.1d.v2.b64.clamp"]
-    pub unsafe fn sust_b_1d_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]);
-    /// `sust.b.1d.v4.b32.clamp [a, b], c;`
-    #[body = 9, spelling = "sust.b.1d.v4.b32.clamp"]
-    pub unsafe fn sust_b_1d_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.b.2d.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.2d.v2.b32.clamp"]
-    pub unsafe fn sust_b_2d_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.b.2d.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.2d.v2.b64.clamp"]
-    pub unsafe fn sust_b_2d_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]);
-    /// `sust.b.3d.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.3d.v2.b64.clamp"]
-    pub unsafe fn sust_b_3d_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]);
-    /// `sust.b.a1d.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.b.a1d.v2.b32.clamp"]
-    pub unsafe fn sust_b_a1d_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]);
-    /// `sust.b.a1d.v2.b64.clamp [a, b], c;`
-    #[body = 17, spelling = "sust.b.a1d.v2.b64.clamp"]
-    pub unsafe fn sust_b_a1d_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]);
-    /// `sust.b.a2d.v2.b64.clamp [a, b], c;`
-    #[body = 28, spelling = "sust.b.a2d.v2.b64.clamp"]
-    pub unsafe fn sust_b_a2d_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]);
+/// `sust.b.1d.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.2d.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.2d.v4.b16.clamp"]
-    pub unsafe fn sust_b_2d_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]);
-    /// `sust.b.a1d.v4.b16.clamp [a, b], c;`
-    #[body = 19, spelling = "sust.b.a1d.v4.b16.clamp"]
-    pub unsafe fn sust_b_a1d_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]);
+/// `sust.b.1d.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.2d.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.2d.v4.b32.clamp"]
-    pub unsafe fn sust_b_2d_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.b.a1d.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.b.a1d.v4.b32.clamp"]
-    pub unsafe fn sust_b_a1d_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]);
+/// `sust.b.1d.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
-
-    /// `sust.b.3d.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.3d.v4.b16.clamp"]
-    pub unsafe fn sust_b_3d_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]);
-    /// `sust.b.3d.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.3d.v4.b8.clamp"]
-    pub unsafe fn sust_b_3d_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]);
-    /// `sust.b.a2d.v4.b16.clamp [a, b], c;`
-    #[body = 30, spelling = "sust.b.a2d.v4.b16.clamp"]
-    pub unsafe fn sust_b_a2d_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]);
-    /// `sust.b.a2d.v4.b8.clamp [a, b], c;`
-    #[body = 32, spelling = "sust.b.a2d.v4.b8.clamp"]
-    pub unsafe fn sust_b_a2d_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]);
+/// `sust.b.1d.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sust.p.1d.b32.clamp [a, b], c;`
-    #[body = 1, spelling = "sust.p.1d.b32.clamp"]
-    pub unsafe fn sust_p_1d_b32_clamp(a: u64, b: [i32; 1], c: u32);
-    /// `sust.p.3d.b32.clamp [a, b], c;`
-    #[body = 23, spelling = "sust.p.3d.b32.clamp"]
-    pub unsafe fn sust_p_3d_b32_clamp(a: u64, b: [i32; 4], c: u32);
+/// `sust.b.1d.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sust.p.1d.b32.trap [a, b], c;`
-    #[body = 1, spelling = "sust.p.1d.b32.trap"]
-    pub unsafe fn sust_p_1d_b32_trap(a: u64, b: [i32; 1], c: u32);
-    /// `sust.p.1d.v2.b32.trap [a, b], c;`
-    #[body = 5, spelling = "sust.p.1d.v2.b32.trap"]
-    pub unsafe fn sust_p_1d_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.p.1d.v4.b32.trap [a, b], c;`
-    #[body = 9, spelling = "sust.p.1d.v4.b32.trap"]
-    pub unsafe fn sust_p_1d_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.p.2d.b32.trap [a, b], c;`
-    #[body = 12, spelling = "sust.p.2d.b32.trap"]
-    pub unsafe fn sust_p_2d_b32_trap(a: u64, b: [i32; 2], c: u32);
-    /// `sust.p.2d.v2.b32.trap [a, b], c;`
-    #[body = 16, spelling = "sust.p.2d.v2.b32.trap"]
-    pub unsafe fn sust_p_2d_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.p.2d.v4.b32.trap [a, b], c;`
-    #[body = 20, spelling = "sust.p.2d.v4.b32.trap"]
-    pub unsafe fn sust_p_2d_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.p.3d.b32.trap [a, b], c;`
-    #[body = 23, spelling = "sust.p.3d.b32.trap"]
-    pub unsafe fn sust_p_3d_b32_trap(a: u64, b: [i32; 4], c: u32);
-    /// `sust.p.3d.v2.b32.trap [a, b], c;`
-    #[body = 27, spelling = "sust.p.3d.v2.b32.trap"]
-    pub unsafe fn sust_p_3d_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.p.3d.v4.b32.trap [a, b], c;`
-    #[body = 31, spelling = "sust.p.3d.v4.b32.trap"]
-    pub unsafe fn sust_p_3d_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]);
+/// `sust.b.1d.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.b64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sust.p.1d.b32.zero [a, b], c;`
-    #[body = 1, spelling = "sust.p.1d.b32.zero"]
-    pub unsafe fn sust_p_1d_b32_zero(a: u64, b: [i32; 1], c: u32);
-    /// `sust.p.1d.v2.b32.zero [a, b], c;`
-    #[body = 5, spelling = "sust.p.1d.v2.b32.zero"]
-    pub unsafe fn sust_p_1d_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.p.1d.v4.b32.zero [a, b], c;`
-    #[body = 9, spelling = "sust.p.1d.v4.b32.zero"]
-    pub unsafe fn sust_p_1d_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.p.2d.b32.zero [a, b], c;`
-    #[body = 12, spelling = "sust.p.2d.b32.zero"]
-    pub unsafe fn sust_p_2d_b32_zero(a: u64, b: [i32; 2], c: u32);
-    /// `sust.p.2d.v2.b32.zero [a, b], c;`
-    #[body = 16, spelling = "sust.p.2d.v2.b32.zero"]
-    pub unsafe fn sust_p_2d_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]);
-    /// `sust.p.2d.v4.b32.zero [a, b], c;`
-    #[body = 20, spelling = "sust.p.2d.v4.b32.zero"]
-    pub unsafe fn sust_p_2d_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]);
-    /// `sust.p.3d.b32.zero [a, b], c;`
-    #[body = 23, spelling = "sust.p.3d.b32.zero"]
-    pub unsafe fn sust_p_3d_b32_zero(a: u64, b: [i32; 4], c: u32);
-    /// `sust.p.3d.v2.b32.zero [a, b], c;`
-    #[body = 27, spelling = "sust.p.3d.v2.b32.zero"]
-    pub unsafe fn sust_p_3d_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]);
-    /// `sust.p.3d.v4.b32.zero [a, b], c;`
-    #[body = 31, spelling = "sust.p.3d.v4.b32.zero"]
-    pub unsafe fn sust_p_3d_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]);
+/// `sust.b.1d.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b8_clamp(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.b8.clamp [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sust.p.1d.v2.b32.clamp [a, b], c;`
-    #[body = 5, spelling = "sust.p.1d.v2.b32.clamp"]
-    pub unsafe fn sust_p_1d_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]);
-    /// `sust.p.2d.b32.clamp [a, b], c;`
-    #[body = 12, spelling = "sust.p.2d.b32.clamp"]
-    pub unsafe fn sust_p_2d_b32_clamp(a: u64, b: [i32; 2], c: u32);
-    /// `sust.p.3d.v2.b32.clamp [a, b], c;`
-    #[body = 27, spelling = "sust.p.3d.v2.b32.clamp"]
-    pub unsafe fn sust_p_3d_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]);
+/// `sust.b.1d.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b8_trap(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.b8.trap [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sust.p.1d.v4.b32.clamp [a, b], c;`
-    #[body = 9, spelling = "sust.p.1d.v4.b32.clamp"]
-    pub unsafe fn sust_p_1d_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]);
-    /// `sust.p.2d.v2.b32.clamp [a, b], c;`
-    #[body = 16, spelling = "sust.p.2d.v2.b32.clamp"]
-    pub unsafe fn sust_p_2d_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]);
+/// `sust.b.1d.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_b8_zero(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.b8.zero [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sust.p.2d.v4.b32.clamp [a, b], c;`
-    #[body = 20, spelling = "sust.p.2d.v4.b32.clamp"]
-    pub unsafe fn sust_p_2d_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]);
+/// `sust.b.1d.cg.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b16_clamp(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b16.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
-
-    /// `sust.p.3d.v4.b32.clamp [a, b], c;`
-    #[body = 31, spelling = "sust.p.3d.v4.b32.clamp"]
-    pub unsafe fn sust_p_3d_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]);
+/// `sust.b.1d.cg.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b16_trap(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b16.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
 }
 
-bodies! {
-    0 => { let [b0] = b; asm!("$spelling [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack)); }
-    1 => { let [b0] = b; asm!("$spelling [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack)); }
-    2 => { let [b0] = b; asm!("$spelling [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack)); }
-    3 => { let [b0] = b; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; $spelling [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack)); }
-    4 => { let [b0] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack)); }
-    5 => { let [b0] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack)); }
-    6 => { let [b0] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack)); }
-    7 => { let [b0] = b; let [c0,c1] = c; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; $spelling [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack)); }
-    8 => { let [b0] = b; let [c0,c1,c2,c3] = c; asm!("$spelling [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack)); }
-    9 => { let [b0] = b; let [c0,c1,c2,c3] = c; asm!("$spelling [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack)); }
-    10 => { let [b0] = b; let [c0,c1,c2,c3] = c; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; $spelling [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack)); }
-    11 => { let [b0,b1] = b; asm!("$spelling [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack)); }
-    12 => { let [b0,b1] = b; asm!("$spelling [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack)); }
-    13 => { let [b0,b1] = b; asm!("$spelling [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack)); }
-    14 => { let [b0,b1] = b; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; $spelling [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack)); }
-    15 => { let [b0,b1] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack)); }
-    16 => { let [b0,b1] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack)); }
-    17 => { let [b0,b1] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack)); }
-    18 => { let [b0,b1] = b; let [c0,c1] = c; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; $spelling [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack)); }
-    19 => { let [b0,b1] = b; let [c0,c1,c2,c3] = c; asm!("$spelling [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack)); }
-    20 => { let [b0,b1] = b; let [c0,c1,c2,c3] = c; asm!("$spelling [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack)); }
-    21 => { let [b0,b1] = b; let [c0,c1,c2,c3] = c; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; $spelling [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack)); }
-    22 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack)); }
-    23 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack)); }
-    24 => { let [b0,b1,b2,b3] = b; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack)); }
-    25 => { let [b0,b1,b2,b3] = b; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; $spelling [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack)); }
-    26 => { let [b0,b1,b2,b3] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack)); }
-    27 => { let [b0,b1,b2,b3] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack)); }
-    28 => { let [b0,b1,b2,b3] = b; let [c0,c1] = c; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack)); }
-    29 => { let [b0,b1,b2,b3] = b; let [c0,c1] = c; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; $spelling [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack)); }
-    30 => { let [b0,b1,b2,b3] = b; let [c0,c1,c2,c3] = c; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack)); }
-    31 => { let [b0,b1,b2,b3] = b; let [c0,c1,c2,c3] = c; asm!("$spelling [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack)); }
-    32 => { let [b0,b1,b2,b3] = b; let [c0,c1,c2,c3] = c; asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; $spelling [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack)); }
+/// `sust.b.1d.cg.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b16_zero(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b16.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cg.b64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b8_clamp(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.cg.b8.clamp [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b8_trap(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.cg.b8.trap [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_b8_zero(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.cg.b8.zero [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b16.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b16.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b16.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b32.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b32.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b32.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b64.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b64.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cg.v2.b64.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.cg.v2.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.cg.v2.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.cg.v2.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cg.v4.b16.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cg.v4.b16.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cg.v4.b16.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cg.v4.b32.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cg.v4.b32.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cg.v4.b32.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.cg.v4.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.cg.v4.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cg.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cg_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.cg.v4.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b16_clamp(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b16.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b16_trap(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b16.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b16_zero(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b16.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.cs.b64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b8_clamp(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.cs.b8.clamp [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b8_trap(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.cs.b8.trap [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_b8_zero(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.cs.b8.zero [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b16.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b16.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b16.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b32.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b32.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b32.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b64.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b64.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.cs.v2.b64.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.cs.v2.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.cs.v2.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.cs.v2.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cs.v4.b16.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cs.v4.b16.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cs.v4.b16.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cs.v4.b32.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cs.v4.b32.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.cs.v4.b32.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.cs.v4.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.cs.v4.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.cs.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_cs_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.cs.v4.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b16.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b16.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b16.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b32.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b32.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b32.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b64.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b64.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.v2.b64.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.v2.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.v2.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.v2.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.v4.b16.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.v4.b16.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.v4.b16.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.v4.b32.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.v4.b32.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.v4.b32.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.v4.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.v4.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.v4.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b16_clamp(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b16.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b16_trap(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b16.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b16_zero(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b16.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wb.b64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b8_clamp(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.wb.b8.clamp [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b8_trap(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.wb.b8.trap [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_b8_zero(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.wb.b8.zero [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b16.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b16.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b16.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b32.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b32.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b32.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b64.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b64.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wb.v2.b64.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.wb.v2.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.wb.v2.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.wb.v2.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wb.v4.b16.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wb.v4.b16.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wb.v4.b16.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wb.v4.b32.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wb.v4.b32.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wb.v4.b32.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.wb.v4.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.wb.v4.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wb.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wb.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wb_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.wb.v4.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b16_clamp(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b16.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b16_trap(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b16.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b16_zero(a: u64, b: [i32; 1], c: u16) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b16.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b64_clamp(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b64.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b64_trap(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b64.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b64_zero(a: u64, b: [i32; 1], c: u64) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.b.1d.wt.b64.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b8_clamp(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.wt.b8.clamp [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b8_trap(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.wt.b8.trap [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_b8_zero(a: u64, b: [i32; 1], c: u8) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; sust.b.1d.wt.b8.zero [{0}, {{{1}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b16.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b16.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b16.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b32.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b32.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b32.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b64.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b64.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.1d.wt.v2.b64.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.wt.v2.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.wt.v2.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; sust.b.1d.wt.v2.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wt.v4.b16.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wt.v4.b16.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wt.v4.b16.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wt.v4.b32.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wt.v4.b32.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.1d.wt.v4.b32.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.wt.v4.b8.clamp [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.wt.v4.b8.trap [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.1d.wt.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.1d.wt.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_1d_wt_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {2}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {3}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {4}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {5}; sust.b.1d.wt.v4.b8.zero [{0}, {{{1}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b16_clamp(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b16_trap(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b16_zero(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b8_clamp(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b8_trap(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_b8_zero(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b16_clamp(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b16_trap(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b16_zero(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cg.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b8_clamp(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.cg.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b8_trap(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.cg.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_b8_zero(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.cg.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cg.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.cg.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.cg.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.cg.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cg.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cg.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cg.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cg.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cg.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cg.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.cg.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.cg.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cg.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cg_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.cg.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b16_clamp(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b16_trap(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b16_zero(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.cs.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b8_clamp(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.cs.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b8_trap(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.cs.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_b8_zero(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.cs.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.cs.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.cs.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.cs.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.cs.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cs.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cs.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cs.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cs.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cs.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.cs.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.cs.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.cs.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.cs.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_cs_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.cs.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b16_clamp(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b16_trap(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b16_zero(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wb.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b8_clamp(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.wb.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b8_trap(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.wb.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_b8_zero(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.wb.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wb.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.wb.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.wb.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.wb.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wb.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wb.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wb.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wb.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wb.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wb.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.wb.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.wb.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wb.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wb.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wb_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.wb.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b16_clamp(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b16_trap(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b16_zero(a: u64, b: [i32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b64_clamp(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b64_trap(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b64_zero(a: u64, b: [i32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.2d.wt.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b8_clamp(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.wt.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b8_trap(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.wt.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_b8_zero(a: u64, b: [i32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.2d.wt.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.2d.wt.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.wt.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.wt.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.2d.wt.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wt.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wt.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wt.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wt.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wt.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.2d.wt.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.wt.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.wt.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.2d.wt.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.2d.wt.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_2d_wt_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.2d.wt.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b16_clamp(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b16_trap(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b16_zero(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b8_clamp(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b8_trap(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_b8_zero(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b16_clamp(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b16_trap(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b16_zero(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cg.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b8_clamp(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.cg.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b8_trap(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.cg.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_b8_zero(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.cg.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cg.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.cg.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.cg.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.cg.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cg.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cg.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cg.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cg.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cg.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cg.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.cg.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.cg.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cg.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cg_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.cg.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b16_clamp(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b16_trap(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b16_zero(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.cs.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b8_clamp(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.cs.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b8_trap(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.cs.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_b8_zero(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.cs.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.cs.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.cs.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.cs.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.cs.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cs.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cs.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cs.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cs.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cs.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.cs.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.cs.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.cs.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.cs.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_cs_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.cs.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b16_clamp(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b16_trap(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b16_zero(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wb.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b8_clamp(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.wb.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b8_trap(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.wb.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_b8_zero(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.wb.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wb.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.wb.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.wb.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.wb.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wb.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wb.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wb.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wb.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wb.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wb.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.wb.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.wb.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wb.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wb.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wb_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.wb.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b16_clamp(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b16_trap(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b16_zero(a: u64, b: [i32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b64_clamp(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b64_trap(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b64_zero(a: u64, b: [i32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.3d.wt.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b8_clamp(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.wt.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b8_trap(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.wt.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_b8_zero(a: u64, b: [i32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.3d.wt.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.3d.wt.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.wt.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.wt.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.3d.wt.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wt.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wt.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wt.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wt.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wt.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.3d.wt.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.wt.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.wt.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.3d.wt.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.3d.wt.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_3d_wt_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.3d.wt.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.p.1d.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.p.1d.b32.clamp [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.1d.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.p.1d.b32.trap [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.1d.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
+    device!(unsafe {
+        let [b0] = b;
+        asm!("sust.p.1d.b32.zero [{0}, {{{1}}}], {2};", in(reg64) a, in(reg32) b0, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.1d.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.1d.v2.b32.clamp [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.1d.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.1d.v2.b32.trap [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.1d.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.1d.v2.b32.zero [{0}, {{{1}}}], {{{2}, {3}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.1d.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.1d.v4.b32.clamp [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.p.1d.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.1d.v4.b32.trap [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.p.1d.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.1d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_1d_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.1d.v4.b32.zero [{0}, {{{1}}}], {{{2}, {3}, {4}, {5}}};", in(reg64) a, in(reg32) b0, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.p.2d.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.p.2d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.2d.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.p.2d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.2d.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.p.2d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.2d.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.2d.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.2d.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.2d.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.2d.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.2d.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.2d.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.2d.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.p.2d.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.2d.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.p.2d.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.2d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_2d_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.2d.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.p.3d.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.p.3d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.3d.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.p.3d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.3d.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.p.3d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.p.3d.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.3d.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.3d.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.3d.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.3d.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.p.3d.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.p.3d.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.3d.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.p.3d.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.3d.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.p.3d.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
+/// - The surface's format must suit the size and the meaning of `c`.
+#[doc(alias = "sust.p.3d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_p_3d_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.p.3d.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b16_clamp(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b16_trap(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b16_zero(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b32_clamp(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b32_trap(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b32_zero(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b64_clamp(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b64_trap(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b64_zero(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b8_clamp(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b8_trap(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_b8_zero(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b16_clamp(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b16_trap(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b16_zero(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b32_clamp(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b32_trap(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b32_zero(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b64_clamp(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b64_trap(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b64_zero(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cg.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b8_clamp(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.cg.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b8_trap(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.cg.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_b8_zero(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.cg.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cg.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.cg.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.cg.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.cg.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cg.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cg.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cg.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cg.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cg.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cg.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.cg.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.cg.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cg.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cg_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.cg.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b16_clamp(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b16_trap(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b16_zero(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b32_clamp(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b32_trap(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b32_zero(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b64_clamp(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b64_trap(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b64_zero(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.cs.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b8_clamp(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.cs.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b8_trap(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.cs.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_b8_zero(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.cs.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.cs.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.cs.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.cs.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.cs.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cs.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cs.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cs.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cs.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cs.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.cs.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.cs.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.cs.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.cs.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_cs_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.cs.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b16_clamp(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b16_trap(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b16_zero(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b32_clamp(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b32_trap(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b32_zero(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b64_clamp(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b64_trap(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b64_zero(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wb.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b8_clamp(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.wb.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b8_trap(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.wb.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_b8_zero(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.wb.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wb.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.wb.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.wb.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.wb.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wb.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wb.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wb.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wb.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wb.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wb.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.wb.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.wb.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wb.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wb.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wb_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.wb.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b16_clamp(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b16.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b16_trap(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b16.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b16_zero(a: u64, b: [u32; 2], c: u16) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b16.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b32_clamp(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b32.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b32_trap(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b32.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b32_zero(a: u64, b: [u32; 2], c: u32) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b32.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b64_clamp(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b64.clamp [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b64_trap(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b64.trap [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b64_zero(a: u64, b: [u32; 2], c: u64) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("sust.b.a1d.wt.b64.zero [{0}, {{{1}, {2}}}], {3};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b8_clamp(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.wt.b8.clamp [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b8_trap(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.wt.b8.trap [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_b8_zero(a: u64, b: [u32; 2], c: u8) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; sust.b.a1d.wt.b8.zero [{0}, {{{1}, {2}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b64.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b64.trap [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a1d.wt.v2.b64.zero [{0}, {{{1}, {2}}}], {{{3}, {4}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.wt.v2.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.wt.v2.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; sust.b.a1d.wt.v2.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wt.v4.b16.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wt.v4.b16.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wt.v4.b16.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wt.v4.b32.clamp [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wt.v4.b32.trap [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a1d.wt.v4.b32.zero [{0}, {{{1}, {2}}}], {{{3}, {4}, {5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.wt.v4.b8.clamp [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.wt.v4.b8.trap [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a1d.wt.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a1d.wt.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a1d_wt_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {3}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {4}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {5}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {6}; sust.b.a1d.wt.v4.b8.zero [{0}, {{{1}, {2}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b16_clamp(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b16_trap(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b16_zero(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b32_clamp(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b32_trap(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b32_zero(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b64_clamp(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b64_trap(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b64_zero(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b8_clamp(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b8_trap(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_b8_zero(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b16_clamp(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b16_trap(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b16_zero(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b32_clamp(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b32_trap(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b32_zero(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b64_clamp(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b64_trap(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b64_zero(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cg.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b8_clamp(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.cg.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b8_trap(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.cg.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_b8_zero(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.cg.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cg.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.cg.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.cg.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.cg.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cg.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cg.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cg.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cg.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cg.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cg.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.cg.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.cg.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cg.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cg.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cg_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.cg.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b16_clamp(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b16_trap(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b16_zero(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b32_clamp(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b32_trap(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b32_zero(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b64_clamp(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b64_trap(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b64_zero(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.cs.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b8_clamp(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.cs.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b8_trap(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.cs.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_b8_zero(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.cs.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.cs.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.cs.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.cs.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.cs.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cs.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cs.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cs.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cs.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cs.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.cs.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.cs.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.cs.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.cs.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.cs.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_cs_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.cs.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b16_clamp(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b16_trap(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b16_zero(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b32_clamp(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b32_trap(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b32_zero(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b64_clamp(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b64_trap(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b64_zero(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wb.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b8_clamp(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.wb.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b8_trap(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.wb.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_b8_zero(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.wb.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wb.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.wb.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.wb.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.wb.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wb.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wb.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wb.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wb.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wb.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wb.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.wb.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.wb.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wb.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wb.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wb_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.wb.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b16_clamp(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b16_trap(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b16_zero(a: u64, b: [u32; 4], c: u16) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b32_clamp(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b32_trap(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b32_zero(a: u64, b: [u32; 4], c: u32) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b64_clamp(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b64_trap(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b64_zero(a: u64, b: [u32; 4], c: u64) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("sust.b.a2d.wt.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {5};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b8_clamp(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.wt.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b8_trap(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.wt.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_b8_zero(a: u64, b: [u32; 4], c: u8) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; sust.b.a2d.wt.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], ptx_0; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b64.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b64.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b64.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b64.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b64.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b64.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b64.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b64.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("sust.b.a2d.wt.v2.b64.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) c0, in(reg64) c1, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.wt.v2.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.wt.v2.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v2.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v2.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; sust.b.a2d.wt.v2.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b16.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b16.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wt.v4.b16.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b16.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b16.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wt.v4.b16.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b16.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b16.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wt.v4.b16.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0, in(reg16) c1, in(reg16) c2, in(reg16) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b32.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wt.v4.b32.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b32.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b32.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wt.v4.b32.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b32.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b32.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("sust.b.a2d.wt.v4.b32.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{{5}, {6}, {7}, {8}}};", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b8.clamp [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b8.clamp")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.wt.v4.b8.clamp [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b8.trap [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b8.trap")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.wt.v4.b8.trap [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
+}
+
+/// `sust.b.a2d.wt.v4.b8.zero [a, b], c;`
+///
+/// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: writes memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_13_2!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "sust.b.a2d.wt.v4.b8.zero")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn sust_b_a2d_wt_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {5}; .reg .b8 ptx_1; cvt.u8.u16 ptx_1, {6}; .reg .b8 ptx_2; cvt.u8.u16 ptx_2, {7}; .reg .b8 ptx_3; cvt.u8.u16 ptx_3, {8}; sust.b.a2d.wt.v4.b8.zero [{0}, {{{1}, {2}, {3}, {4}}}], {{ptx_0, ptx_1, ptx_2, ptx_3}}; }}", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg16) c0 as u16, in(reg16) c1 as u16, in(reg16) c2 as u16, in(reg16) c3 as u16, options(nostack));
+    })
 }

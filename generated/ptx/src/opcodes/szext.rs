@@ -3,28 +3,84 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs3D259D8373;
-    about = "Extends the low bits of an integer with zeros or their sign.\n\n- Floors: sm_70 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-szext)";
-
-    /// `szext.clamp.s32 d, a, b;`
-    #[body = 0, spelling = "szext.clamp.s32"]
-    pub fn szext_clamp_s32(a: i32, b: u32) -> i32;
-    /// `szext.clamp.u32 d, a, b;`
-    #[body = 1, spelling = "szext.clamp.u32"]
-    pub fn szext_clamp_u32(a: u32, b: u32) -> u32;
-    /// `szext.wrap.s32 d, a, b;`
-    #[body = 0, spelling = "szext.wrap.s32"]
-    pub fn szext_wrap_s32(a: i32, b: u32) -> i32;
-    /// `szext.wrap.u32 d, a, b;`
-    #[body = 1, spelling = "szext.wrap.u32"]
-    pub fn szext_wrap_u32(a: u32, b: u32) -> u32;
+macro_rules! manual_9_7_1_22 {
+    () => { "- Manual: [section 9.7.1.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-szext)" };
 }
 
-bodies! {
-    0 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
+/// `szext.clamp.s32 d, a, b;`
+///
+/// Extends the low bits of an integer with zeros or their sign.
+///
+/// - Floors: sm_70 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_22!()]
+#[doc(alias = "szext.clamp.s32")]
+#[cfg_attr(lacks = "sm70_ptx76", unavailable(sm70_ptx76))]
+#[inline(always)]
+pub fn szext_clamp_s32(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("szext.clamp.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `szext.clamp.u32 d, a, b;`
+///
+/// Extends the low bits of an integer with zeros or their sign.
+///
+/// - Floors: sm_70 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_22!()]
+#[doc(alias = "szext.clamp.u32")]
+#[cfg_attr(lacks = "sm70_ptx76", unavailable(sm70_ptx76))]
+#[inline(always)]
+pub fn szext_clamp_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("szext.clamp.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `szext.wrap.s32 d, a, b;`
+///
+/// Extends the low bits of an integer with zeros or their sign.
+///
+/// - Floors: sm_70 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_22!()]
+#[doc(alias = "szext.wrap.s32")]
+#[cfg_attr(lacks = "sm70_ptx76", unavailable(sm70_ptx76))]
+#[inline(always)]
+pub fn szext_wrap_s32(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("szext.wrap.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `szext.wrap.u32 d, a, b;`
+///
+/// Extends the low bits of an integer with zeros or their sign.
+///
+/// - Floors: sm_70 and later from PTX 7.6
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_1_22!()]
+#[doc(alias = "szext.wrap.u32")]
+#[cfg_attr(lacks = "sm70_ptx76", unavailable(sm70_ptx76))]
+#[inline(always)]
+pub fn szext_wrap_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("szext.wrap.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }

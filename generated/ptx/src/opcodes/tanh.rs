@@ -3,52 +3,107 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsA25EF0AB4D;
-    about = "Estimates a hyperbolic tangent.\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-tanh)";
-
-    /// `tanh.approx.f32 d, a;`
-    #[body = 0, spelling = "tanh.approx.f32"]
-    pub fn tanh_approx_f32(a: f32) -> f32;
+macro_rules! manual_9_7_3_22 {
+    () => { "- Manual: [section 9.7.3.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-tanh)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
-
-    /// `tanh.approx.bf16 d, a;`
-    #[body = 1, spelling = "tanh.approx.bf16"]
-    pub fn tanh_approx_bf16(a: Bf16) -> Bf16;
+macro_rules! manual_9_7_4_9 {
+    () => { "- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)" };
 }
 
-functions! {
-    needs = Needs7391CBB166;
-    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
-
-    /// `tanh.approx.bf16x2 d, a;`
-    #[body = 2, spelling = "tanh.approx.bf16x2"]
-    pub fn tanh_approx_bf16x2(a: Bf16x2) -> Bf16x2;
+/// `tanh.approx.f32 d, a;`
+///
+/// Estimates a hyperbolic tangent.
+///
+/// - Floors: sm_75 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_22!()]
+#[doc(alias = "tanh.approx.f32")]
+#[cfg_attr(lacks = "sm75_ptx70", unavailable(sm75_ptx70))]
+#[inline(always)]
+pub fn tanh_approx_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("tanh.approx.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsA25EF0AB4D;
-    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
-
-    /// `tanh.approx.f16 d, a;`
-    #[body = 3, spelling = "tanh.approx.f16"]
-    pub fn tanh_approx_f16(a: F16) -> F16;
-    /// `tanh.approx.f16x2 d, a;`
-    #[body = 4, spelling = "tanh.approx.f16x2"]
-    pub fn tanh_approx_f16x2(a: F16x2) -> F16x2;
+/// `tanh.approx.bf16 d, a;`
+///
+/// Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_4_9!()]
+#[doc(alias = "tanh.approx.bf16")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn tanh_approx_bf16(a: Bf16) -> Bf16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("tanh.approx.bf16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        Bf16(d)
+    })
 }
 
-bodies! {
-    0 => { let d: f32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack)); d }
-    1 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack)); Bf16(d) }
-    2 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); Bf16x2(d) }
-    3 => { let d: u16; asm!("$spelling {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack)); F16(d) }
-    4 => { let d: u32; asm!("$spelling {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack)); F16x2(d) }
+/// `tanh.approx.bf16x2 d, a;`
+///
+/// Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_90 and later from PTX 7.8
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_9!()]
+#[doc(alias = "tanh.approx.bf16x2")]
+#[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
+#[inline(always)]
+pub fn tanh_approx_bf16x2(a: Bf16x2) -> Bf16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("tanh.approx.bf16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        Bf16x2(d)
+    })
+}
+
+/// `tanh.approx.f16 d, a;`
+///
+/// Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_75 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_9!()]
+#[doc(alias = "tanh.approx.f16")]
+#[cfg_attr(lacks = "sm75_ptx70", unavailable(sm75_ptx70))]
+#[inline(always)]
+pub fn tanh_approx_f16(a: F16) -> F16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("tanh.approx.f16 {0}, {1};", out(reg16) d, in(reg16) a.0, options(pure, nomem, nostack));
+        F16(d)
+    })
+}
+
+/// `tanh.approx.f16x2 d, a;`
+///
+/// Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.
+///
+/// - Floors: sm_75 and later from PTX 7.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_4_9!()]
+#[doc(alias = "tanh.approx.f16x2")]
+#[cfg_attr(lacks = "sm75_ptx70", unavailable(sm75_ptx70))]
+#[inline(always)]
+pub fn tanh_approx_f16x2(a: F16x2) -> F16x2 {
+    device!(unsafe {
+        let d: u32;
+        asm!("tanh.approx.f16x2 {0}, {1};", out(reg32) d, in(reg32) a.0, options(pure, nomem, nostack));
+        F16x2(d)
+    })
 }

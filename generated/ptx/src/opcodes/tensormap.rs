@@ -3,207 +3,874 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
-
-    /// `tensormap.replace.tile.global_address.b1024.b64 [addr], new_val;`
-    #[body = 0, spelling = "tensormap.replace.tile.global_address.b1024.b64"]
-    pub unsafe fn tensormap_replace_tile_global_address_b1024_b64(addr: *const impl Sized, new_val: u64);
-    /// `tensormap.replace.tile.global_address.global.b1024.b64 [addr], new_val;`
-    #[body = 1, spelling = "tensormap.replace.tile.global_address.global.b1024.b64"]
-    pub unsafe fn tensormap_replace_tile_global_address_global_b1024_b64(addr: Global<impl Sized>, new_val: u64);
-    /// `tensormap.replace.tile.global_address.shared::cta.b1024.b64 [addr], new_val;`
-    #[body = 2, spelling = "tensormap.replace.tile.global_address.shared::cta.b1024.b64"]
-    pub unsafe fn tensormap_replace_tile_global_address_shared_cta_b1024_b64(addr: Shared<impl Sized>, new_val: u64);
+macro_rules! manual_9_7_10_29 {
+    () => { "- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)" };
 }
 
-functions! {
-    needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
-
-    /// `tensormap.replace.tile.rank.b1024.b32 [addr], new_val;`
-    #[body = 3, spelling = "tensormap.replace.tile.rank.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_rank_b1024_b32(addr: *const impl Sized, new_val: u32);
-    /// `tensormap.replace.tile.rank.global.b1024.b32 [addr], new_val;`
-    #[body = 4, spelling = "tensormap.replace.tile.rank.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_rank_global_b1024_b32(addr: Global<impl Sized>, new_val: u32);
-    /// `tensormap.replace.tile.rank.shared::cta.b1024.b32 [addr], new_val;`
-    #[body = 5, spelling = "tensormap.replace.tile.rank.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_rank_shared_cta_b1024_b32(addr: Shared<impl Sized>, new_val: u32);
+macro_rules! manual_9_7_15_17 {
+    () => { "- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)" };
 }
 
-functions! {
-    needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `ORD`: 0..=4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
-
-    /// `tensormap.replace.tile.box_dim.b1024.b32 [addr], ord, new_val;`
-    #[body = 6, spelling = "tensormap.replace.tile.box_dim.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_box_dim_b1024_b32<const ORD: u32>(addr: *const impl Sized, new_val: u32);
-    /// `tensormap.replace.tile.box_dim.global.b1024.b32 [addr], ord, new_val;`
-    #[body = 7, spelling = "tensormap.replace.tile.box_dim.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_box_dim_global_b1024_b32<const ORD: u32>(addr: Global<impl Sized>, new_val: u32);
-    /// `tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [addr], ord, new_val;`
-    #[body = 8, spelling = "tensormap.replace.tile.box_dim.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_box_dim_shared_cta_b1024_b32<const ORD: u32>(addr: Shared<impl Sized>, new_val: u32);
-    /// `tensormap.replace.tile.element_stride.b1024.b32 [addr], ord, new_val;`
-    #[body = 6, spelling = "tensormap.replace.tile.element_stride.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_element_stride_b1024_b32<const ORD: u32>(addr: *const impl Sized, new_val: u32);
-    /// `tensormap.replace.tile.element_stride.global.b1024.b32 [addr], ord, new_val;`
-    #[body = 7, spelling = "tensormap.replace.tile.element_stride.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_element_stride_global_b1024_b32<const ORD: u32>(addr: Global<impl Sized>, new_val: u32);
-    /// `tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [addr], ord, new_val;`
-    #[body = 8, spelling = "tensormap.replace.tile.element_stride.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_element_stride_shared_cta_b1024_b32<const ORD: u32>(addr: Shared<impl Sized>, new_val: u32);
+/// `tensormap.replace.tile.global_address.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_b1024_b64(addr: *const impl Sized, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.b1024.b64 [{0}], {1};", in(reg64) addr, in(reg64) new_val, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- `ORD`: 0..=4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
-
-    /// `tensormap.replace.tile.global_dim.b1024.b32 [addr], ord, new_val;`
-    #[body = 6, spelling = "tensormap.replace.tile.global_dim.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_global_dim_b1024_b32<const ORD: u32>(addr: *const impl Sized, new_val: u32);
-    /// `tensormap.replace.tile.global_dim.global.b1024.b32 [addr], ord, new_val;`
-    #[body = 7, spelling = "tensormap.replace.tile.global_dim.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_global_dim_global_b1024_b32<const ORD: u32>(addr: Global<impl Sized>, new_val: u32);
-    /// `tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [addr], ord, new_val;`
-    #[body = 8, spelling = "tensormap.replace.tile.global_dim.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_global_dim_shared_cta_b1024_b32<const ORD: u32>(addr: Shared<impl Sized>, new_val: u32);
-    /// `tensormap.replace.tile.global_stride.b1024.b64 [addr], ord, new_val;`
-    #[body = 9, spelling = "tensormap.replace.tile.global_stride.b1024.b64"]
-    pub unsafe fn tensormap_replace_tile_global_stride_b1024_b64<const ORD: u32>(addr: *const impl Sized, new_val: u64);
-    /// `tensormap.replace.tile.global_stride.global.b1024.b64 [addr], ord, new_val;`
-    #[body = 10, spelling = "tensormap.replace.tile.global_stride.global.b1024.b64"]
-    pub unsafe fn tensormap_replace_tile_global_stride_global_b1024_b64<const ORD: u32>(addr: Global<impl Sized>, new_val: u64);
-    /// `tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [addr], ord, new_val;`
-    #[body = 11, spelling = "tensormap.replace.tile.global_stride.shared::cta.b1024.b64"]
-    pub unsafe fn tensormap_replace_tile_global_stride_shared_cta_b1024_b64<const ORD: u32>(addr: Shared<impl Sized>, new_val: u64);
+/// `tensormap.replace.tile.global_address.global.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.global.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_global_b1024_b64(addr: Global<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.global.b1024.b64 [{0}], {1};", in(reg64) addr.0, in(reg64) new_val, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- `NEW_VAL`: 0..=15\n- `NEW_VAL` = 13 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- `NEW_VAL` = 14 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- `NEW_VAL` = 15 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
-
-    /// `tensormap.replace.tile.elemtype.b1024.b32 [addr], new_val;`
-    #[body = 12, spelling = "tensormap.replace.tile.elemtype.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_elemtype_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized);
-    /// `tensormap.replace.tile.elemtype.global.b1024.b32 [addr], new_val;`
-    #[body = 13, spelling = "tensormap.replace.tile.elemtype.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_elemtype_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>);
-    /// `tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [addr], new_val;`
-    #[body = 14, spelling = "tensormap.replace.tile.elemtype.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_elemtype_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>);
+/// `tensormap.replace.tile.global_address.shared::cta.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.shared::cta.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_shared_cta_b1024_b64(addr: Shared<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [{0}], {1};", in(reg32) addr.0, in(reg64) new_val, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- `NEW_VAL`: 0..=1\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
-
-    /// `tensormap.replace.tile.fill_mode.b1024.b32 [addr], new_val;`
-    #[body = 15, spelling = "tensormap.replace.tile.fill_mode.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_fill_mode_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized);
-    /// `tensormap.replace.tile.fill_mode.global.b1024.b32 [addr], new_val;`
-    #[body = 16, spelling = "tensormap.replace.tile.fill_mode.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_fill_mode_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>);
-    /// `tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [addr], new_val;`
-    #[body = 17, spelling = "tensormap.replace.tile.fill_mode.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_fill_mode_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>);
+/// `tensormap.replace.tile.rank.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.rank.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_rank_b1024_b32(addr: *const impl Sized, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.rank.b1024.b32 [{0}], {1};", in(reg64) addr, in(reg32) new_val, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `NEW_VAL`: 0..=2\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
-
-    /// `tensormap.replace.tile.interleave_layout.b1024.b32 [addr], new_val;`
-    #[body = 18, spelling = "tensormap.replace.tile.interleave_layout.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_interleave_layout_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized);
-    /// `tensormap.replace.tile.interleave_layout.global.b1024.b32 [addr], new_val;`
-    #[body = 19, spelling = "tensormap.replace.tile.interleave_layout.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_interleave_layout_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>);
-    /// `tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [addr], new_val;`
-    #[body = 20, spelling = "tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_interleave_layout_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>);
+/// `tensormap.replace.tile.rank.global.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.rank.global.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_rank_global_b1024_b32(addr: Global<impl Sized>, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.rank.global.b1024.b32 [{0}], {1};", in(reg64) addr.0, in(reg32) new_val, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs2B2CD95090;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- `NEW_VAL`: 0..=3\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
-
-    /// `tensormap.replace.tile.swizzle_atomicity.b1024.b32 [addr], new_val;`
-    #[body = 21, spelling = "tensormap.replace.tile.swizzle_atomicity.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_swizzle_atomicity_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized);
-    /// `tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [addr], new_val;`
-    #[body = 22, spelling = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_swizzle_atomicity_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>);
-    /// `tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [addr], new_val;`
-    #[body = 23, spelling = "tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_swizzle_atomicity_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>);
+/// `tensormap.replace.tile.rank.shared::cta.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.rank.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_rank_shared_cta_b1024_b32(addr: Shared<impl Sized>, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.rank.shared::cta.b1024.b32 [{0}], {1};", in(reg32) addr.0, in(reg32) new_val, options(nostack));
+    })
 }
 
-functions! {
-    needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `NEW_VAL`: 0..=4\n- `NEW_VAL` = 4 also needs sm_103a from PTX 8.8; sm_107a from 9.4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
-
-    /// `tensormap.replace.tile.swizzle_mode.b1024.b32 [addr], new_val;`
-    #[body = 24, spelling = "tensormap.replace.tile.swizzle_mode.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_swizzle_mode_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized);
-    /// `tensormap.replace.tile.swizzle_mode.global.b1024.b32 [addr], new_val;`
-    #[body = 25, spelling = "tensormap.replace.tile.swizzle_mode.global.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_swizzle_mode_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>);
-    /// `tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [addr], new_val;`
-    #[body = 26, spelling = "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32"]
-    pub unsafe fn tensormap_replace_tile_swizzle_mode_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>);
+/// `tensormap.replace.tile.box_dim.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.box_dim.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_box_dim_b1024_b32<const ORD: u32>(addr: *const impl Sized, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.box_dim.b1024.b32 [{0}], {1}, {2};", in(reg64) addr, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
 }
 
-functions! {
-    needs = NeedsA478480BD0;
-    about = "Copies a tensor map from shared to global memory, and releases it to tensor copies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- `SIZE`: 128\n- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)\n\n# Safety\n\n- Every thread of the warp must execute this same call, with the same operands.\n- `dst` must be valid for writing and `src` for reading 128 bytes, both aligned to 128, with no access racing.";
-
-    /// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned [dst], [src], 128;`
-    #[body = 27, spelling = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned"]
-    pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_cluster_sync_aligned<const SIZE: u32>(dst: Global<impl Sized>, src: Shared<impl Sized>);
-    /// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [dst], [src], 128;`
-    #[body = 27, spelling = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned"]
-    pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_cta_sync_aligned<const SIZE: u32>(dst: Global<impl Sized>, src: Shared<impl Sized>);
-    /// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [dst], [src], 128;`
-    #[body = 27, spelling = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned"]
-    pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_gpu_sync_aligned<const SIZE: u32>(dst: Global<impl Sized>, src: Shared<impl Sized>);
-    /// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sys.sync.aligned [dst], [src], 128;`
-    #[body = 27, spelling = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sys.sync.aligned"]
-    pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_sys_sync_aligned<const SIZE: u32>(dst: Global<impl Sized>, src: Shared<impl Sized>);
+/// `tensormap.replace.tile.box_dim.global.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.box_dim.global.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_box_dim_global_b1024_b32<const ORD: u32>(addr: Global<impl Sized>, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.box_dim.global.b1024.b32 [{0}], {1}, {2};", in(reg64) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
 }
 
-bodies! {
-    0 => { asm!("$spelling [{0}], {1};", in(reg64) addr, in(reg64) new_val, options(nostack)); }
-    1 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, in(reg64) new_val, options(nostack)); }
-    2 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, in(reg64) new_val, options(nostack)); }
-    3 => { asm!("$spelling [{0}], {1};", in(reg64) addr, in(reg32) new_val, options(nostack)); }
-    4 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, in(reg32) new_val, options(nostack)); }
-    5 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, in(reg32) new_val, options(nostack)); }
-    6 => { asm!("$spelling [{0}], {1}, {2};", in(reg64) addr, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack)); }
-    7 => { asm!("$spelling [{0}], {1}, {2};", in(reg64) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack)); }
-    8 => { asm!("$spelling [{0}], {1}, {2};", in(reg32) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack)); }
-    9 => { asm!("$spelling [{0}], {1}, {2};", in(reg64) addr, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack)); }
-    10 => { asm!("$spelling [{0}], {1}, {2};", in(reg64) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack)); }
-    11 => { asm!("$spelling [{0}], {1}, {2};", in(reg32) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack)); }
-    12 => { require_if! { Needs664F562CC5 "$spelling" NEW_VAL 13 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 14 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 15 } asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
-    13 => { require_if! { Needs664F562CC5 "$spelling" NEW_VAL 13 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 14 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 15 } asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
-    14 => { require_if! { Needs664F562CC5 "$spelling" NEW_VAL 13 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 14 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 15 } asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
-    15 => { asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack)); }
-    16 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack)); }
-    17 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack)); }
-    18 => { asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 2, 1)], "NEW_VAL must be in 0..=2"), options(nostack)); }
-    19 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 2, 1)], "NEW_VAL must be in 0..=2"), options(nostack)); }
-    20 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 2, 1)], "NEW_VAL must be in 0..=2"), options(nostack)); }
-    21 => { asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack)); }
-    22 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack)); }
-    23 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack)); }
-    24 => { require_if! { Needs6FD92BA2C8 "$spelling" NEW_VAL 4 } asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
-    25 => { require_if! { Needs6FD92BA2C8 "$spelling" NEW_VAL 4 } asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
-    26 => { require_if! { Needs6FD92BA2C8 "$spelling" NEW_VAL 4 } asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
-    27 => { converge(); asm!("/* collective $spelling */ $spelling [{0}], [{1}], {2};", in(reg64) dst.0, in(reg32) src.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack)); converge(); }
+/// `tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.box_dim.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_box_dim_shared_cta_b1024_b32<const ORD: u32>(addr: Shared<impl Sized>, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [{0}], {1}, {2};", in(reg32) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.element_stride.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.element_stride.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_element_stride_b1024_b32<const ORD: u32>(addr: *const impl Sized, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.element_stride.b1024.b32 [{0}], {1}, {2};", in(reg64) addr, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.element_stride.global.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.element_stride.global.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_element_stride_global_b1024_b32<const ORD: u32>(addr: Global<impl Sized>, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.element_stride.global.b1024.b32 [{0}], {1}, {2};", in(reg64) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.element_stride.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_element_stride_shared_cta_b1024_b32<const ORD: u32>(addr: Shared<impl Sized>, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [{0}], {1}, {2};", in(reg32) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_dim.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_dim.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_dim_b1024_b32<const ORD: u32>(addr: *const impl Sized, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_dim.b1024.b32 [{0}], {1}, {2};", in(reg64) addr, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_dim.global.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_dim.global.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_dim_global_b1024_b32<const ORD: u32>(addr: Global<impl Sized>, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_dim.global.b1024.b32 [{0}], {1}, {2};", in(reg64) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_dim.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_dim_shared_cta_b1024_b32<const ORD: u32>(addr: Shared<impl Sized>, new_val: u32) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [{0}], {1}, {2};", in(reg32) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg32) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_stride.b1024.b64 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_stride.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_stride_b1024_b64<const ORD: u32>(addr: *const impl Sized, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_stride.b1024.b64 [{0}], {1}, {2};", in(reg64) addr, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_stride.global.b1024.b64 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_stride.global.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_stride_global_b1024_b64<const ORD: u32>(addr: Global<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_stride.global.b1024.b64 [{0}], {1}, {2};", in(reg64) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [addr], ord, new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `ORD`: 0..=4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_stride.shared::cta.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_stride_shared_cta_b1024_b64<const ORD: u32>(addr: Shared<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [{0}], {1}, {2};", in(reg32) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.elemtype.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `NEW_VAL`: 0..=15
+/// - `NEW_VAL` = 13 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - `NEW_VAL` = 14 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - `NEW_VAL` = 15 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.elemtype.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_elemtype_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.b1024.b32" NEW_VAL 13 }
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.b1024.b32" NEW_VAL 14 }
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.b1024.b32" NEW_VAL 15 }
+        asm!("tensormap.replace.tile.elemtype.b1024.b32 [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.elemtype.global.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `NEW_VAL`: 0..=15
+/// - `NEW_VAL` = 13 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - `NEW_VAL` = 14 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - `NEW_VAL` = 15 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.elemtype.global.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_elemtype_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>) {
+    device!(unsafe {
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.global.b1024.b32" NEW_VAL 13 }
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.global.b1024.b32" NEW_VAL 14 }
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.global.b1024.b32" NEW_VAL 15 }
+        asm!("tensormap.replace.tile.elemtype.global.b1024.b32 [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `NEW_VAL`: 0..=15
+/// - `NEW_VAL` = 13 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - `NEW_VAL` = 14 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - `NEW_VAL` = 15 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.elemtype.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_elemtype_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>) {
+    device!(unsafe {
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.shared::cta.b1024.b32" NEW_VAL 13 }
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.shared::cta.b1024.b32" NEW_VAL 14 }
+        require_if! { sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90 "tensormap.replace.tile.elemtype.shared::cta.b1024.b32" NEW_VAL 15 }
+        asm!("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.fill_mode.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `NEW_VAL`: 0..=1
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.fill_mode.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_fill_mode_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.fill_mode.b1024.b32 [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.fill_mode.global.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `NEW_VAL`: 0..=1
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.fill_mode.global.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_fill_mode_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.fill_mode.global.b1024.b32 [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+/// - `NEW_VAL`: 0..=1
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.fill_mode.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_fill_mode_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.interleave_layout.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `NEW_VAL`: 0..=2
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.interleave_layout.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_interleave_layout_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.interleave_layout.b1024.b32 [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 2, 1)], "NEW_VAL must be in 0..=2"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.interleave_layout.global.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `NEW_VAL`: 0..=2
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.interleave_layout.global.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_interleave_layout_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.interleave_layout.global.b1024.b32 [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 2, 1)], "NEW_VAL must be in 0..=2"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `NEW_VAL`: 0..=2
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_interleave_layout_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 2, 1)], "NEW_VAL must be in 0..=2"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.swizzle_atomicity.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: assembles
+/// - `NEW_VAL`: 0..=3
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.swizzle_atomicity.b1024.b32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_swizzle_atomicity_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.swizzle_atomicity.b1024.b32 [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: assembles
+/// - `NEW_VAL`: 0..=3
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_swizzle_atomicity_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: assembles
+/// - `NEW_VAL`: 0..=3
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_swizzle_atomicity_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.swizzle_mode.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `NEW_VAL`: 0..=4
+/// - `NEW_VAL` = 4 also needs sm_103a from PTX 8.8; sm_107a from 9.4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.swizzle_mode.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_swizzle_mode_b1024_b32<const NEW_VAL: u32>(addr: *const impl Sized) {
+    device!(unsafe {
+        require_if! { sm103a_ptx88_sm107a_ptx94 "tensormap.replace.tile.swizzle_mode.b1024.b32" NEW_VAL 4 }
+        asm!("tensormap.replace.tile.swizzle_mode.b1024.b32 [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.swizzle_mode.global.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `NEW_VAL`: 0..=4
+/// - `NEW_VAL` = 4 also needs sm_103a from PTX 8.8; sm_107a from 9.4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.swizzle_mode.global.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_swizzle_mode_global_b1024_b32<const NEW_VAL: u32>(addr: Global<impl Sized>) {
+    device!(unsafe {
+        require_if! { sm103a_ptx88_sm107a_ptx94 "tensormap.replace.tile.swizzle_mode.global.b1024.b32" NEW_VAL 4 }
+        asm!("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: executes
+/// - `NEW_VAL`: 0..=4
+/// - `NEW_VAL` = 4 also needs sm_103a from PTX 8.8; sm_107a from 9.4
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_swizzle_mode_shared_cta_b1024_b32<const NEW_VAL: u32>(addr: Shared<impl Sized>) {
+    device!(unsafe {
+        require_if! { sm103a_ptx88_sm107a_ptx94 "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32" NEW_VAL 4 }
+        asm!("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack));
+    })
+}
+
+/// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned [dst], [src], 128;`
+///
+/// Copies a tensor map from shared to global memory, and releases it to tensor copies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+/// - `SIZE`: 128
+#[doc = manual_9_7_15_17!()]
+///
+/// # Safety
+///
+/// - Every thread of the warp must execute this same call, with the same operands.
+/// - `dst` must be valid for writing and `src` for reading 128 bytes, both aligned to 128, with no access racing.
+#[doc(alias = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned")]
+#[cfg_attr(lacks = "sm90_ptx83_convergent", unavailable(sm90_ptx83_convergent))]
+#[inline(always)]
+pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_cluster_sync_aligned<const SIZE: u32>(dst: Global<impl Sized>, src: Shared<impl Sized>) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned */ tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned [{0}], [{1}], {2};", in(reg64) dst.0, in(reg32) src.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+        converge();
+    })
+}
+
+/// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [dst], [src], 128;`
+///
+/// Copies a tensor map from shared to global memory, and releases it to tensor copies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+/// - `SIZE`: 128
+#[doc = manual_9_7_15_17!()]
+///
+/// # Safety
+///
+/// - Every thread of the warp must execute this same call, with the same operands.
+/// - `dst` must be valid for writing and `src` for reading 128 bytes, both aligned to 128, with no access racing.
+#[doc(alias = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned")]
+#[cfg_attr(lacks = "sm90_ptx83_convergent", unavailable(sm90_ptx83_convergent))]
+#[inline(always)]
+pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_cta_sync_aligned<const SIZE: u32>(dst: Global<impl Sized>, src: Shared<impl Sized>) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned */ tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [{0}], [{1}], {2};", in(reg64) dst.0, in(reg32) src.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+        converge();
+    })
+}
+
+/// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [dst], [src], 128;`
+///
+/// Copies a tensor map from shared to global memory, and releases it to tensor copies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+/// - `SIZE`: 128
+#[doc = manual_9_7_15_17!()]
+///
+/// # Safety
+///
+/// - Every thread of the warp must execute this same call, with the same operands.
+/// - `dst` must be valid for writing and `src` for reading 128 bytes, both aligned to 128, with no access racing.
+#[doc(alias = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned")]
+#[cfg_attr(lacks = "sm90_ptx83_convergent", unavailable(sm90_ptx83_convergent))]
+#[inline(always)]
+pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_gpu_sync_aligned<const SIZE: u32>(dst: Global<impl Sized>, src: Shared<impl Sized>) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned */ tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [{0}], [{1}], {2};", in(reg64) dst.0, in(reg32) src.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+        converge();
+    })
+}
+
+/// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sys.sync.aligned [dst], [src], 128;`
+///
+/// Copies a tensor map from shared to global memory, and releases it to tensor copies.
+///
+/// - Floors: sm_90 and later from PTX 8.3
+/// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
+/// - Evidence: validated
+/// - `SIZE`: 128
+#[doc = manual_9_7_15_17!()]
+///
+/// # Safety
+///
+/// - Every thread of the warp must execute this same call, with the same operands.
+/// - `dst` must be valid for writing and `src` for reading 128 bytes, both aligned to 128, with no access racing.
+#[doc(alias = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sys.sync.aligned")]
+#[cfg_attr(lacks = "sm90_ptx83_convergent", unavailable(sm90_ptx83_convergent))]
+#[inline(always)]
+pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_sys_sync_aligned<const SIZE: u32>(dst: Global<impl Sized>, src: Shared<impl Sized>) {
+    device!(unsafe {
+        converge();
+        asm!("/* collective tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sys.sync.aligned */ tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sys.sync.aligned [{0}], [{1}], {2};", in(reg64) dst.0, in(reg32) src.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack));
+        converge();
+    })
 }

@@ -3,52 +3,236 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)";
-
-    /// `testp.finite.f32 p, a;`
-    #[body = 0, spelling = "testp.finite.f32"]
-    pub fn testp_finite_f32(a: f32) -> bool;
-    /// `testp.finite.f64 p, a;`
-    #[body = 1, spelling = "testp.finite.f64"]
-    pub fn testp_finite_f64(a: f64) -> bool;
-    /// `testp.infinite.f32 p, a;`
-    #[body = 0, spelling = "testp.infinite.f32"]
-    pub fn testp_infinite_f32(a: f32) -> bool;
-    /// `testp.infinite.f64 p, a;`
-    #[body = 1, spelling = "testp.infinite.f64"]
-    pub fn testp_infinite_f64(a: f64) -> bool;
-    /// `testp.normal.f32 p, a;`
-    #[body = 0, spelling = "testp.normal.f32"]
-    pub fn testp_normal_f32(a: f32) -> bool;
-    /// `testp.normal.f64 p, a;`
-    #[body = 1, spelling = "testp.normal.f64"]
-    pub fn testp_normal_f64(a: f64) -> bool;
-    /// `testp.notanumber.f32 p, a;`
-    #[body = 0, spelling = "testp.notanumber.f32"]
-    pub fn testp_notanumber_f32(a: f32) -> bool;
-    /// `testp.notanumber.f64 p, a;`
-    #[body = 1, spelling = "testp.notanumber.f64"]
-    pub fn testp_notanumber_f64(a: f64) -> bool;
-    /// `testp.number.f32 p, a;`
-    #[body = 0, spelling = "testp.number.f32"]
-    pub fn testp_number_f32(a: f32) -> bool;
-    /// `testp.number.f64 p, a;`
-    #[body = 1, spelling = "testp.number.f64"]
-    pub fn testp_number_f64(a: f64) -> bool;
-    /// `testp.subnormal.f32 p, a;`
-    #[body = 0, spelling = "testp.subnormal.f32"]
-    pub fn testp_subnormal_f32(a: f32) -> bool;
-    /// `testp.subnormal.f64 p, a;`
-    #[body = 1, spelling = "testp.subnormal.f64"]
-    pub fn testp_subnormal_f64(a: f64) -> bool;
+macro_rules! manual_9_7_3_1 {
+    () => { "- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)" };
 }
 
-bodies! {
-    0 => { let p: u32; asm!("{{ .reg .pred ptx_0; $spelling ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, options(pure, nomem, nostack)); p != 0 }
-    1 => { let p: u32; asm!("{{ .reg .pred ptx_0; $spelling ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack)); p != 0 }
+/// `testp.finite.f32 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.finite.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_finite_f32(a: f32) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.finite.f32 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.finite.f64 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.finite.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_finite_f64(a: f64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.finite.f64 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.infinite.f32 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.infinite.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_infinite_f32(a: f32) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.infinite.f32 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.infinite.f64 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.infinite.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_infinite_f64(a: f64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.infinite.f64 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.normal.f32 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.normal.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_normal_f32(a: f32) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.normal.f32 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.normal.f64 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.normal.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_normal_f64(a: f64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.normal.f64 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.notanumber.f32 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.notanumber.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_notanumber_f32(a: f32) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.notanumber.f32 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.notanumber.f64 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.notanumber.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_notanumber_f64(a: f64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.notanumber.f64 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.number.f32 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.number.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_number_f32(a: f32) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.number.f32 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.number.f64 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.number.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_number_f64(a: f64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.number.f64 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.subnormal.f32 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.subnormal.f32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_subnormal_f32(a: f32) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.subnormal.f32 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg32) a, options(pure, nomem, nostack));
+        p != 0
+    })
+}
+
+/// `testp.subnormal.f64 p, a;`
+///
+/// Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_1!()]
+#[doc(alias = "testp.subnormal.f64")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn testp_subnormal_f64(a: f64) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; testp.subnormal.f64 ptx_0, {1}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) a, options(pure, nomem, nostack));
+        p != 0
+    })
 }

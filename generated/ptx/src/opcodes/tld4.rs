@@ -3,998 +3,7383 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tld4.a.2d.v4.f32.f32 d, [a, c];`
-    #[body = 0, spelling = "tld4.a.2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4];
-    /// `tld4.a.2d.v4.s32.f32 d, [a, c];`
-    #[body = 8, spelling = "tld4.a.2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4];
-    /// `tld4.a.2d.v4.u32.f32 d, [a, c];`
-    #[body = 16, spelling = "tld4.a.2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4];
+macro_rules! manual_9_7_12_4 {
+    () => { "- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)" };
 }
 
-functions! {
-    needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
-
-    /// `tld4.a.2d.v4.f32.f32 d, [a, c], e;`
-    #[body = 1, spelling = "tld4.a.2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4];
-    /// `tld4.a.2d.v4.s32.f32 d, [a, c], e;`
-    #[body = 9, spelling = "tld4.a.2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32; 4];
-    /// `tld4.a.2d.v4.u32.f32 d, [a, c], e;`
-    #[body = 17, spelling = "tld4.a.2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32; 4];
-    /// `tld4.a.a2d.v4.f32.f32 d, [a, c], e;`
-    #[body = 25, spelling = "tld4.a.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4];
-    /// `tld4.a.a2d.v4.s32.f32 d, [a, c], e;`
-    #[body = 33, spelling = "tld4.a.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4];
-    /// `tld4.a.a2d.v4.u32.f32 d, [a, c], e;`
-    #[body = 41, spelling = "tld4.a.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
-    /// `tld4.b.2d.v4.f32.f32 d, [a, c], e;`
-    #[body = 1, spelling = "tld4.b.2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4];
-    /// `tld4.b.2d.v4.s32.f32 d, [a, c], e;`
-    #[body = 9, spelling = "tld4.b.2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32; 4];
-    /// `tld4.b.2d.v4.u32.f32 d, [a, c], e;`
-    #[body = 17, spelling = "tld4.b.2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32; 4];
-    /// `tld4.b.a2d.v4.f32.f32 d, [a, c], e;`
-    #[body = 25, spelling = "tld4.b.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4];
-    /// `tld4.b.a2d.v4.s32.f32 d, [a, c], e;`
-    #[body = 33, spelling = "tld4.b.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4];
-    /// `tld4.b.a2d.v4.u32.f32 d, [a, c], e;`
-    #[body = 41, spelling = "tld4.b.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
-    /// `tld4.g.2d.v4.f32.f32 d, [a, c], e;`
-    #[body = 1, spelling = "tld4.g.2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4];
-    /// `tld4.g.2d.v4.s32.f32 d, [a, c], e;`
-    #[body = 9, spelling = "tld4.g.2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32; 4];
-    /// `tld4.g.2d.v4.u32.f32 d, [a, c], e;`
-    #[body = 17, spelling = "tld4.g.2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32; 4];
-    /// `tld4.g.a2d.v4.f32.f32 d, [a, c], e;`
-    #[body = 25, spelling = "tld4.g.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4];
-    /// `tld4.g.a2d.v4.s32.f32 d, [a, c], e;`
-    #[body = 33, spelling = "tld4.g.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4];
-    /// `tld4.g.a2d.v4.u32.f32 d, [a, c], e;`
-    #[body = 41, spelling = "tld4.g.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
-    /// `tld4.r.2d.v4.f32.f32 d, [a, c], e;`
-    #[body = 1, spelling = "tld4.r.2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4];
-    /// `tld4.r.2d.v4.s32.f32 d, [a, c], e;`
-    #[body = 9, spelling = "tld4.r.2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32; 4];
-    /// `tld4.r.2d.v4.u32.f32 d, [a, c], e;`
-    #[body = 17, spelling = "tld4.r.2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32; 4];
-    /// `tld4.r.a2d.v4.f32.f32 d, [a, c], e;`
-    #[body = 25, spelling = "tld4.r.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4];
-    /// `tld4.r.a2d.v4.s32.f32 d, [a, c], e;`
-    #[body = 33, spelling = "tld4.r.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4];
-    /// `tld4.r.a2d.v4.u32.f32 d, [a, c], e;`
-    #[body = 41, spelling = "tld4.r.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
+macro_rules! safety_1 {
+    () => { concat!(
+        "- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n",
+        "- The texture must be a depth texture, for `f` to be compared with.\n",
+    ) };
 }
 
-functions! {
-    needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
-
-    /// `tld4.a.2d.v4.f32.f32 d, [a, c], f;`
-    #[body = 2, spelling = "tld4.a.2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4];
-    /// `tld4.a.2d.v4.s32.f32 d, [a, c], f;`
-    #[body = 10, spelling = "tld4.a.2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4];
-    /// `tld4.a.2d.v4.u32.f32 d, [a, c], f;`
-    #[body = 18, spelling = "tld4.a.2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4];
-    /// `tld4.a.a2d.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.a.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4];
-    /// `tld4.a.a2d.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.a.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4];
-    /// `tld4.a.a2d.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.a.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4];
-    /// `tld4.a.acube.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.a.acube.v4.f32.f32"]
-    pub unsafe fn tld4_a_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4];
-    /// `tld4.a.acube.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.a.acube.v4.s32.f32"]
-    pub unsafe fn tld4_a_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4];
-    /// `tld4.a.acube.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.a.acube.v4.u32.f32"]
-    pub unsafe fn tld4_a_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4];
-    /// `tld4.a.cube.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.a.cube.v4.f32.f32"]
-    pub unsafe fn tld4_a_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 4];
-    /// `tld4.a.cube.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.a.cube.v4.s32.f32"]
-    pub unsafe fn tld4_a_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 4];
-    /// `tld4.a.cube.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.a.cube.v4.u32.f32"]
-    pub unsafe fn tld4_a_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 4];
-    /// `tld4.b.2d.v4.f32.f32 d, [a, c], f;`
-    #[body = 2, spelling = "tld4.b.2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4];
-    /// `tld4.b.2d.v4.s32.f32 d, [a, c], f;`
-    #[body = 10, spelling = "tld4.b.2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4];
-    /// `tld4.b.2d.v4.u32.f32 d, [a, c], f;`
-    #[body = 18, spelling = "tld4.b.2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4];
-    /// `tld4.b.a2d.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.b.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4];
-    /// `tld4.b.a2d.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.b.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4];
-    /// `tld4.b.a2d.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.b.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4];
-    /// `tld4.b.acube.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.b.acube.v4.f32.f32"]
-    pub unsafe fn tld4_b_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4];
-    /// `tld4.b.acube.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.b.acube.v4.s32.f32"]
-    pub unsafe fn tld4_b_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4];
-    /// `tld4.b.acube.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.b.acube.v4.u32.f32"]
-    pub unsafe fn tld4_b_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4];
-    /// `tld4.b.cube.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.b.cube.v4.f32.f32"]
-    pub unsafe fn tld4_b_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 4];
-    /// `tld4.b.cube.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.b.cube.v4.s32.f32"]
-    pub unsafe fn tld4_b_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 4];
-    /// `tld4.b.cube.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.b.cube.v4.u32.f32"]
-    pub unsafe fn tld4_b_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 4];
-    /// `tld4.g.2d.v4.f32.f32 d, [a, c], f;`
-    #[body = 2, spelling = "tld4.g.2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4];
-    /// `tld4.g.2d.v4.s32.f32 d, [a, c], f;`
-    #[body = 10, spelling = "tld4.g.2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4];
-    /// `tld4.g.2d.v4.u32.f32 d, [a, c], f;`
-    #[body = 18, spelling = "tld4.g.2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4];
-    /// `tld4.g.a2d.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.g.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4];
-    /// `tld4.g.a2d.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.g.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4];
-    /// `tld4.g.a2d.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.g.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4];
-    /// `tld4.g.acube.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.g.acube.v4.f32.f32"]
-    pub unsafe fn tld4_g_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4];
-    /// `tld4.g.acube.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.g.acube.v4.s32.f32"]
-    pub unsafe fn tld4_g_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4];
-    /// `tld4.g.acube.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.g.acube.v4.u32.f32"]
-    pub unsafe fn tld4_g_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4];
-    /// `tld4.g.cube.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.g.cube.v4.f32.f32"]
-    pub unsafe fn tld4_g_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 4];
-    /// `tld4.g.cube.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.g.cube.v4.s32.f32"]
-    pub unsafe fn tld4_g_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 4];
-    /// `tld4.g.cube.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.g.cube.v4.u32.f32"]
-    pub unsafe fn tld4_g_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 4];
-    /// `tld4.r.2d.v4.f32.f32 d, [a, c], f;`
-    #[body = 2, spelling = "tld4.r.2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4];
-    /// `tld4.r.2d.v4.s32.f32 d, [a, c], f;`
-    #[body = 10, spelling = "tld4.r.2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4];
-    /// `tld4.r.2d.v4.u32.f32 d, [a, c], f;`
-    #[body = 18, spelling = "tld4.r.2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4];
-    /// `tld4.r.a2d.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.r.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4];
-    /// `tld4.r.a2d.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.r.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4];
-    /// `tld4.r.a2d.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.r.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4];
-    /// `tld4.r.acube.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.r.acube.v4.f32.f32"]
-    pub unsafe fn tld4_r_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4];
-    /// `tld4.r.acube.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.r.acube.v4.s32.f32"]
-    pub unsafe fn tld4_r_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4];
-    /// `tld4.r.acube.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.r.acube.v4.u32.f32"]
-    pub unsafe fn tld4_r_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4];
-    /// `tld4.r.cube.v4.f32.f32 d, [a, c], f;`
-    #[body = 26, spelling = "tld4.r.cube.v4.f32.f32"]
-    pub unsafe fn tld4_r_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 4];
-    /// `tld4.r.cube.v4.s32.f32 d, [a, c], f;`
-    #[body = 34, spelling = "tld4.r.cube.v4.s32.f32"]
-    pub unsafe fn tld4_r_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 4];
-    /// `tld4.r.cube.v4.u32.f32 d, [a, c], f;`
-    #[body = 42, spelling = "tld4.r.cube.v4.u32.f32"]
-    pub unsafe fn tld4_r_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 4];
+/// `tld4.a.2d.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.a.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-functions! {
-    needs = NeedsAD33FC111A;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tld4.a.2d.v4.f32.f32 d|p, [a, c];`
-    #[body = 3, spelling = "tld4.a.2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool);
-    /// `tld4.a.2d.v4.s32.f32 d|p, [a, c];`
-    #[body = 11, spelling = "tld4.a.2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool);
-    /// `tld4.a.2d.v4.u32.f32 d|p, [a, c];`
-    #[body = 19, spelling = "tld4.a.2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool);
-    /// `tld4.a.a2d.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.a.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tld4.a.a2d.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.a.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tld4.a.a2d.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.a.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tld4.a.acube.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.a.acube.v4.f32.f32"]
-    pub unsafe fn tld4_a_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tld4.a.acube.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.a.acube.v4.s32.f32"]
-    pub unsafe fn tld4_a_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tld4.a.acube.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.a.acube.v4.u32.f32"]
-    pub unsafe fn tld4_a_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tld4.a.cube.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.a.cube.v4.f32.f32"]
-    pub unsafe fn tld4_a_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool);
-    /// `tld4.a.cube.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.a.cube.v4.s32.f32"]
-    pub unsafe fn tld4_a_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool);
-    /// `tld4.a.cube.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.a.cube.v4.u32.f32"]
-    pub unsafe fn tld4_a_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool);
-    /// `tld4.b.2d.v4.f32.f32 d|p, [a, c];`
-    #[body = 3, spelling = "tld4.b.2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool);
-    /// `tld4.b.2d.v4.s32.f32 d|p, [a, c];`
-    #[body = 11, spelling = "tld4.b.2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool);
-    /// `tld4.b.2d.v4.u32.f32 d|p, [a, c];`
-    #[body = 19, spelling = "tld4.b.2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool);
-    /// `tld4.b.a2d.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.b.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tld4.b.a2d.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.b.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tld4.b.a2d.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.b.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tld4.b.acube.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.b.acube.v4.f32.f32"]
-    pub unsafe fn tld4_b_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tld4.b.acube.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.b.acube.v4.s32.f32"]
-    pub unsafe fn tld4_b_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tld4.b.acube.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.b.acube.v4.u32.f32"]
-    pub unsafe fn tld4_b_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tld4.b.cube.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.b.cube.v4.f32.f32"]
-    pub unsafe fn tld4_b_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool);
-    /// `tld4.b.cube.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.b.cube.v4.s32.f32"]
-    pub unsafe fn tld4_b_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool);
-    /// `tld4.b.cube.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.b.cube.v4.u32.f32"]
-    pub unsafe fn tld4_b_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool);
-    /// `tld4.g.2d.v4.f32.f32 d|p, [a, c];`
-    #[body = 3, spelling = "tld4.g.2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool);
-    /// `tld4.g.2d.v4.s32.f32 d|p, [a, c];`
-    #[body = 11, spelling = "tld4.g.2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool);
-    /// `tld4.g.2d.v4.u32.f32 d|p, [a, c];`
-    #[body = 19, spelling = "tld4.g.2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool);
-    /// `tld4.g.a2d.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.g.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tld4.g.a2d.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.g.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tld4.g.a2d.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.g.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tld4.g.acube.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.g.acube.v4.f32.f32"]
-    pub unsafe fn tld4_g_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tld4.g.acube.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.g.acube.v4.s32.f32"]
-    pub unsafe fn tld4_g_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tld4.g.acube.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.g.acube.v4.u32.f32"]
-    pub unsafe fn tld4_g_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tld4.g.cube.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.g.cube.v4.f32.f32"]
-    pub unsafe fn tld4_g_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool);
-    /// `tld4.g.cube.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.g.cube.v4.s32.f32"]
-    pub unsafe fn tld4_g_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool);
-    /// `tld4.g.cube.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.g.cube.v4.u32.f32"]
-    pub unsafe fn tld4_g_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool);
-    /// `tld4.r.2d.v4.f32.f32 d|p, [a, c];`
-    #[body = 3, spelling = "tld4.r.2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool);
-    /// `tld4.r.2d.v4.s32.f32 d|p, [a, c];`
-    #[body = 11, spelling = "tld4.r.2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool);
-    /// `tld4.r.2d.v4.u32.f32 d|p, [a, c];`
-    #[body = 19, spelling = "tld4.r.2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool);
-    /// `tld4.r.a2d.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.r.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tld4.r.a2d.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.r.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tld4.r.a2d.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.r.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tld4.r.acube.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.r.acube.v4.f32.f32"]
-    pub unsafe fn tld4_r_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tld4.r.acube.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.r.acube.v4.s32.f32"]
-    pub unsafe fn tld4_r_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tld4.r.acube.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.r.acube.v4.u32.f32"]
-    pub unsafe fn tld4_r_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tld4.r.cube.v4.f32.f32 d|p, [a, c];`
-    #[body = 27, spelling = "tld4.r.cube.v4.f32.f32"]
-    pub unsafe fn tld4_r_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool);
-    /// `tld4.r.cube.v4.s32.f32 d|p, [a, c];`
-    #[body = 35, spelling = "tld4.r.cube.v4.s32.f32"]
-    pub unsafe fn tld4_r_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool);
-    /// `tld4.r.cube.v4.u32.f32 d|p, [a, c];`
-    #[body = 43, spelling = "tld4.r.cube.v4.u32.f32"]
-    pub unsafe fn tld4_r_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool);
+/// `tld4.a.2d.v4.f32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-functions! {
-    needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
-
-    /// `tld4.a.2d.v4.f32.f32 d, [a, c], e, f;`
-    #[body = 4, spelling = "tld4.a.2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [f32; 4];
-    /// `tld4.a.2d.v4.s32.f32 d, [a, c], e, f;`
-    #[body = 12, spelling = "tld4.a.2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [i32; 4];
-    /// `tld4.a.2d.v4.u32.f32 d, [a, c], e, f;`
-    #[body = 20, spelling = "tld4.a.2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [u32; 4];
-    /// `tld4.a.a2d.v4.f32.f32 d, [a, c], e, f;`
-    #[body = 28, spelling = "tld4.a.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [f32; 4];
-    /// `tld4.a.a2d.v4.s32.f32 d, [a, c], e, f;`
-    #[body = 36, spelling = "tld4.a.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [i32; 4];
-    /// `tld4.a.a2d.v4.u32.f32 d, [a, c], e, f;`
-    #[body = 44, spelling = "tld4.a.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [u32; 4];
-    /// `tld4.b.2d.v4.f32.f32 d, [a, c], e, f;`
-    #[body = 4, spelling = "tld4.b.2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [f32; 4];
-    /// `tld4.b.2d.v4.s32.f32 d, [a, c], e, f;`
-    #[body = 12, spelling = "tld4.b.2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [i32; 4];
-    /// `tld4.b.2d.v4.u32.f32 d, [a, c], e, f;`
-    #[body = 20, spelling = "tld4.b.2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [u32; 4];
-    /// `tld4.b.a2d.v4.f32.f32 d, [a, c], e, f;`
-    #[body = 28, spelling = "tld4.b.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [f32; 4];
-    /// `tld4.b.a2d.v4.s32.f32 d, [a, c], e, f;`
-    #[body = 36, spelling = "tld4.b.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [i32; 4];
-    /// `tld4.b.a2d.v4.u32.f32 d, [a, c], e, f;`
-    #[body = 44, spelling = "tld4.b.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [u32; 4];
-    /// `tld4.g.2d.v4.f32.f32 d, [a, c], e, f;`
-    #[body = 4, spelling = "tld4.g.2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [f32; 4];
-    /// `tld4.g.2d.v4.s32.f32 d, [a, c], e, f;`
-    #[body = 12, spelling = "tld4.g.2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [i32; 4];
-    /// `tld4.g.2d.v4.u32.f32 d, [a, c], e, f;`
-    #[body = 20, spelling = "tld4.g.2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [u32; 4];
-    /// `tld4.g.a2d.v4.f32.f32 d, [a, c], e, f;`
-    #[body = 28, spelling = "tld4.g.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [f32; 4];
-    /// `tld4.g.a2d.v4.s32.f32 d, [a, c], e, f;`
-    #[body = 36, spelling = "tld4.g.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [i32; 4];
-    /// `tld4.g.a2d.v4.u32.f32 d, [a, c], e, f;`
-    #[body = 44, spelling = "tld4.g.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [u32; 4];
-    /// `tld4.r.2d.v4.f32.f32 d, [a, c], e, f;`
-    #[body = 4, spelling = "tld4.r.2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [f32; 4];
-    /// `tld4.r.2d.v4.s32.f32 d, [a, c], e, f;`
-    #[body = 12, spelling = "tld4.r.2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [i32; 4];
-    /// `tld4.r.2d.v4.u32.f32 d, [a, c], e, f;`
-    #[body = 20, spelling = "tld4.r.2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [u32; 4];
-    /// `tld4.r.a2d.v4.f32.f32 d, [a, c], e, f;`
-    #[body = 28, spelling = "tld4.r.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [f32; 4];
-    /// `tld4.r.a2d.v4.s32.f32 d, [a, c], e, f;`
-    #[body = 36, spelling = "tld4.r.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [i32; 4];
-    /// `tld4.r.a2d.v4.u32.f32 d, [a, c], e, f;`
-    #[body = 44, spelling = "tld4.r.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [u32; 4];
+/// `tld4.a.2d.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.a.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-functions! {
-    needs = NeedsAD33FC111A;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
-
-    /// `tld4.a.2d.v4.f32.f32 d|p, [a, c], e;`
-    #[body = 5, spelling = "tld4.a.2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tld4.a.2d.v4.s32.f32 d|p, [a, c], e;`
-    #[body = 13, spelling = "tld4.a.2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tld4.a.2d.v4.u32.f32 d|p, [a, c], e;`
-    #[body = 21, spelling = "tld4.a.2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tld4.a.a2d.v4.f32.f32 d|p, [a, c], e;`
-    #[body = 29, spelling = "tld4.a.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tld4.a.a2d.v4.s32.f32 d|p, [a, c], e;`
-    #[body = 37, spelling = "tld4.a.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tld4.a.a2d.v4.u32.f32 d|p, [a, c], e;`
-    #[body = 45, spelling = "tld4.a.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tld4.b.2d.v4.f32.f32 d|p, [a, c], e;`
-    #[body = 5, spelling = "tld4.b.2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tld4.b.2d.v4.s32.f32 d|p, [a, c], e;`
-    #[body = 13, spelling = "tld4.b.2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tld4.b.2d.v4.u32.f32 d|p, [a, c], e;`
-    #[body = 21, spelling = "tld4.b.2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tld4.b.a2d.v4.f32.f32 d|p, [a, c], e;`
-    #[body = 29, spelling = "tld4.b.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tld4.b.a2d.v4.s32.f32 d|p, [a, c], e;`
-    #[body = 37, spelling = "tld4.b.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tld4.b.a2d.v4.u32.f32 d|p, [a, c], e;`
-    #[body = 45, spelling = "tld4.b.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tld4.g.2d.v4.f32.f32 d|p, [a, c], e;`
-    #[body = 5, spelling = "tld4.g.2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tld4.g.2d.v4.s32.f32 d|p, [a, c], e;`
-    #[body = 13, spelling = "tld4.g.2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tld4.g.2d.v4.u32.f32 d|p, [a, c], e;`
-    #[body = 21, spelling = "tld4.g.2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tld4.g.a2d.v4.f32.f32 d|p, [a, c], e;`
-    #[body = 29, spelling = "tld4.g.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tld4.g.a2d.v4.s32.f32 d|p, [a, c], e;`
-    #[body = 37, spelling = "tld4.g.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tld4.g.a2d.v4.u32.f32 d|p, [a, c], e;`
-    #[body = 45, spelling = "tld4.g.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tld4.r.2d.v4.f32.f32 d|p, [a, c], e;`
-    #[body = 5, spelling = "tld4.r.2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tld4.r.2d.v4.s32.f32 d|p, [a, c], e;`
-    #[body = 13, spelling = "tld4.r.2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tld4.r.2d.v4.u32.f32 d|p, [a, c], e;`
-    #[body = 21, spelling = "tld4.r.2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tld4.r.a2d.v4.f32.f32 d|p, [a, c], e;`
-    #[body = 29, spelling = "tld4.r.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tld4.r.a2d.v4.s32.f32 d|p, [a, c], e;`
-    #[body = 37, spelling = "tld4.r.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tld4.r.a2d.v4.u32.f32 d|p, [a, c], e;`
-    #[body = 45, spelling = "tld4.r.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
+/// `tld4.a.2d.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
 }
 
-functions! {
-    needs = NeedsAD33FC111A;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
-
-    /// `tld4.a.2d.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 6, spelling = "tld4.a.2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.a.2d.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 14, spelling = "tld4.a.2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.a.2d.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 22, spelling = "tld4.a.2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.a.a2d.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.a.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.a.a2d.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.a.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.a.a2d.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.a.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.a.acube.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.a.acube.v4.f32.f32"]
-    pub unsafe fn tld4_a_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.a.acube.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.a.acube.v4.s32.f32"]
-    pub unsafe fn tld4_a_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.a.acube.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.a.acube.v4.u32.f32"]
-    pub unsafe fn tld4_a_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.a.cube.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.a.cube.v4.f32.f32"]
-    pub unsafe fn tld4_a_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.a.cube.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.a.cube.v4.s32.f32"]
-    pub unsafe fn tld4_a_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.a.cube.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.a.cube.v4.u32.f32"]
-    pub unsafe fn tld4_a_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.b.2d.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 6, spelling = "tld4.b.2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.b.2d.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 14, spelling = "tld4.b.2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.b.2d.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 22, spelling = "tld4.b.2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.b.a2d.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.b.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.b.a2d.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.b.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.b.a2d.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.b.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.b.acube.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.b.acube.v4.f32.f32"]
-    pub unsafe fn tld4_b_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.b.acube.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.b.acube.v4.s32.f32"]
-    pub unsafe fn tld4_b_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.b.acube.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.b.acube.v4.u32.f32"]
-    pub unsafe fn tld4_b_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.b.cube.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.b.cube.v4.f32.f32"]
-    pub unsafe fn tld4_b_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.b.cube.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.b.cube.v4.s32.f32"]
-    pub unsafe fn tld4_b_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.b.cube.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.b.cube.v4.u32.f32"]
-    pub unsafe fn tld4_b_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.g.2d.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 6, spelling = "tld4.g.2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.g.2d.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 14, spelling = "tld4.g.2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.g.2d.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 22, spelling = "tld4.g.2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.g.a2d.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.g.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.g.a2d.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.g.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.g.a2d.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.g.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.g.acube.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.g.acube.v4.f32.f32"]
-    pub unsafe fn tld4_g_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.g.acube.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.g.acube.v4.s32.f32"]
-    pub unsafe fn tld4_g_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.g.acube.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.g.acube.v4.u32.f32"]
-    pub unsafe fn tld4_g_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.g.cube.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.g.cube.v4.f32.f32"]
-    pub unsafe fn tld4_g_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.g.cube.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.g.cube.v4.s32.f32"]
-    pub unsafe fn tld4_g_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.g.cube.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.g.cube.v4.u32.f32"]
-    pub unsafe fn tld4_g_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.r.2d.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 6, spelling = "tld4.r.2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.r.2d.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 14, spelling = "tld4.r.2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.r.2d.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 22, spelling = "tld4.r.2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.r.a2d.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.r.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.r.a2d.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.r.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.r.a2d.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.r.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.r.acube.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.r.acube.v4.f32.f32"]
-    pub unsafe fn tld4_r_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.r.acube.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.r.acube.v4.s32.f32"]
-    pub unsafe fn tld4_r_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.r.acube.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.r.acube.v4.u32.f32"]
-    pub unsafe fn tld4_r_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool);
-    /// `tld4.r.cube.v4.f32.f32 d|p, [a, c], f;`
-    #[body = 30, spelling = "tld4.r.cube.v4.f32.f32"]
-    pub unsafe fn tld4_r_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([f32; 4], bool);
-    /// `tld4.r.cube.v4.s32.f32 d|p, [a, c], f;`
-    #[body = 38, spelling = "tld4.r.cube.v4.s32.f32"]
-    pub unsafe fn tld4_r_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([i32; 4], bool);
-    /// `tld4.r.cube.v4.u32.f32 d|p, [a, c], f;`
-    #[body = 46, spelling = "tld4.r.cube.v4.u32.f32"]
-    pub unsafe fn tld4_r_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([u32; 4], bool);
+/// `tld4.a.2d.v4.f32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-functions! {
-    needs = NeedsAD33FC111A;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
-
-    /// `tld4.a.2d.v4.f32.f32 d|p, [a, c], e, f;`
-    #[body = 7, spelling = "tld4.a.2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.a.2d.v4.s32.f32 d|p, [a, c], e, f;`
-    #[body = 15, spelling = "tld4.a.2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.a.2d.v4.u32.f32 d|p, [a, c], e, f;`
-    #[body = 23, spelling = "tld4.a.2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.a.a2d.v4.f32.f32 d|p, [a, c], e, f;`
-    #[body = 31, spelling = "tld4.a.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.a.a2d.v4.s32.f32 d|p, [a, c], e, f;`
-    #[body = 39, spelling = "tld4.a.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.a.a2d.v4.u32.f32 d|p, [a, c], e, f;`
-    #[body = 47, spelling = "tld4.a.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.b.2d.v4.f32.f32 d|p, [a, c], e, f;`
-    #[body = 7, spelling = "tld4.b.2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.b.2d.v4.s32.f32 d|p, [a, c], e, f;`
-    #[body = 15, spelling = "tld4.b.2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.b.2d.v4.u32.f32 d|p, [a, c], e, f;`
-    #[body = 23, spelling = "tld4.b.2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.b.a2d.v4.f32.f32 d|p, [a, c], e, f;`
-    #[body = 31, spelling = "tld4.b.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.b.a2d.v4.s32.f32 d|p, [a, c], e, f;`
-    #[body = 39, spelling = "tld4.b.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.b.a2d.v4.u32.f32 d|p, [a, c], e, f;`
-    #[body = 47, spelling = "tld4.b.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.g.2d.v4.f32.f32 d|p, [a, c], e, f;`
-    #[body = 7, spelling = "tld4.g.2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.g.2d.v4.s32.f32 d|p, [a, c], e, f;`
-    #[body = 15, spelling = "tld4.g.2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.g.2d.v4.u32.f32 d|p, [a, c], e, f;`
-    #[body = 23, spelling = "tld4.g.2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.g.a2d.v4.f32.f32 d|p, [a, c], e, f;`
-    #[body = 31, spelling = "tld4.g.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.g.a2d.v4.s32.f32 d|p, [a, c], e, f;`
-    #[body = 39, spelling = "tld4.g.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.g.a2d.v4.u32.f32 d|p, [a, c], e, f;`
-    #[body = 47, spelling = "tld4.g.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.r.2d.v4.f32.f32 d|p, [a, c], e, f;`
-    #[body = 7, spelling = "tld4.r.2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.r.2d.v4.s32.f32 d|p, [a, c], e, f;`
-    #[body = 15, spelling = "tld4.r.2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.r.2d.v4.u32.f32 d|p, [a, c], e, f;`
-    #[body = 23, spelling = "tld4.r.2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([u32; 4], bool);
-    /// `tld4.r.a2d.v4.f32.f32 d|p, [a, c], e, f;`
-    #[body = 31, spelling = "tld4.r.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([f32; 4], bool);
-    /// `tld4.r.a2d.v4.s32.f32 d|p, [a, c], e, f;`
-    #[body = 39, spelling = "tld4.r.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([i32; 4], bool);
-    /// `tld4.r.a2d.v4.u32.f32 d|p, [a, c], e, f;`
-    #[body = 47, spelling = "tld4.r.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([u32; 4], bool);
+/// `tld4.a.2d.v4.f32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
 }
 
-functions! {
-    needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tld4.a.a2d.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.a.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4];
-    /// `tld4.a.a2d.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.a.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4];
-    /// `tld4.a.a2d.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.a.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_a_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4];
+/// `tld4.a.2d.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
 }
 
-functions! {
-    needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tld4.a.acube.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.a.acube.v4.f32.f32"]
-    pub unsafe fn tld4_a_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4];
-    /// `tld4.a.acube.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.a.acube.v4.s32.f32"]
-    pub unsafe fn tld4_a_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4];
-    /// `tld4.a.acube.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.a.acube.v4.u32.f32"]
-    pub unsafe fn tld4_a_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4];
+/// `tld4.a.2d.v4.f32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
 }
 
-functions! {
-    needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tld4.a.cube.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.a.cube.v4.f32.f32"]
-    pub unsafe fn tld4_a_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4];
-    /// `tld4.a.cube.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.a.cube.v4.s32.f32"]
-    pub unsafe fn tld4_a_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4];
-    /// `tld4.a.cube.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.a.cube.v4.u32.f32"]
-    pub unsafe fn tld4_a_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4];
+/// `tld4.a.2d.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.a.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tld4.b.2d.v4.f32.f32 d, [a, c];`
-    #[body = 0, spelling = "tld4.b.2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4];
-    /// `tld4.b.2d.v4.s32.f32 d, [a, c];`
-    #[body = 8, spelling = "tld4.b.2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4];
-    /// `tld4.b.2d.v4.u32.f32 d, [a, c];`
-    #[body = 16, spelling = "tld4.b.2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4];
-    /// `tld4.g.2d.v4.f32.f32 d, [a, c];`
-    #[body = 0, spelling = "tld4.g.2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4];
-    /// `tld4.g.2d.v4.s32.f32 d, [a, c];`
-    #[body = 8, spelling = "tld4.g.2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4];
-    /// `tld4.g.2d.v4.u32.f32 d, [a, c];`
-    #[body = 16, spelling = "tld4.g.2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4];
-    /// `tld4.r.2d.v4.f32.f32 d, [a, c];`
-    #[body = 0, spelling = "tld4.r.2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4];
-    /// `tld4.r.2d.v4.s32.f32 d, [a, c];`
-    #[body = 8, spelling = "tld4.r.2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4];
-    /// `tld4.r.2d.v4.u32.f32 d, [a, c];`
-    #[body = 16, spelling = "tld4.r.2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4];
+/// `tld4.a.2d.v4.s32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-functions! {
-    needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tld4.b.a2d.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.b.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4];
-    /// `tld4.b.a2d.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.b.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4];
-    /// `tld4.b.a2d.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.b.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_b_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4];
-    /// `tld4.b.acube.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.b.acube.v4.f32.f32"]
-    pub unsafe fn tld4_b_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4];
-    /// `tld4.b.acube.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.b.acube.v4.s32.f32"]
-    pub unsafe fn tld4_b_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4];
-    /// `tld4.b.acube.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.b.acube.v4.u32.f32"]
-    pub unsafe fn tld4_b_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4];
-    /// `tld4.b.cube.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.b.cube.v4.f32.f32"]
-    pub unsafe fn tld4_b_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4];
-    /// `tld4.b.cube.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.b.cube.v4.s32.f32"]
-    pub unsafe fn tld4_b_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4];
-    /// `tld4.b.cube.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.b.cube.v4.u32.f32"]
-    pub unsafe fn tld4_b_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4];
-    /// `tld4.g.a2d.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.g.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4];
-    /// `tld4.g.a2d.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.g.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4];
-    /// `tld4.g.a2d.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.g.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_g_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4];
-    /// `tld4.g.acube.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.g.acube.v4.f32.f32"]
-    pub unsafe fn tld4_g_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4];
-    /// `tld4.g.acube.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.g.acube.v4.s32.f32"]
-    pub unsafe fn tld4_g_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4];
-    /// `tld4.g.acube.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.g.acube.v4.u32.f32"]
-    pub unsafe fn tld4_g_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4];
-    /// `tld4.g.cube.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.g.cube.v4.f32.f32"]
-    pub unsafe fn tld4_g_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4];
-    /// `tld4.g.cube.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.g.cube.v4.s32.f32"]
-    pub unsafe fn tld4_g_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4];
-    /// `tld4.g.cube.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.g.cube.v4.u32.f32"]
-    pub unsafe fn tld4_g_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4];
-    /// `tld4.r.a2d.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.r.a2d.v4.f32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4];
-    /// `tld4.r.a2d.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.r.a2d.v4.s32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4];
-    /// `tld4.r.a2d.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.r.a2d.v4.u32.f32"]
-    pub unsafe fn tld4_r_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4];
-    /// `tld4.r.acube.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.r.acube.v4.f32.f32"]
-    pub unsafe fn tld4_r_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4];
-    /// `tld4.r.acube.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.r.acube.v4.s32.f32"]
-    pub unsafe fn tld4_r_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4];
-    /// `tld4.r.acube.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.r.acube.v4.u32.f32"]
-    pub unsafe fn tld4_r_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4];
-    /// `tld4.r.cube.v4.f32.f32 d, [a, c];`
-    #[body = 24, spelling = "tld4.r.cube.v4.f32.f32"]
-    pub unsafe fn tld4_r_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4];
-    /// `tld4.r.cube.v4.s32.f32 d, [a, c];`
-    #[body = 32, spelling = "tld4.r.cube.v4.s32.f32"]
-    pub unsafe fn tld4_r_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4];
-    /// `tld4.r.cube.v4.u32.f32 d, [a, c];`
-    #[body = 40, spelling = "tld4.r.cube.v4.u32.f32"]
-    pub unsafe fn tld4_r_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4];
+/// `tld4.a.2d.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.a.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
 }
 
-bodies! {
-    0 => { let [d0,d1,d2,d3]: [f32; 4]; let [c0,c1] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    1 => { let [d0,d1,d2,d3]: [f32; 4]; let [c0,c1] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    2 => { let [d0,d1,d2,d3]: [f32; 4]; let [c0,c1] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    3 => { let [d0,d1,d2,d3]: [f32; 4]; let p: u32; let [c0,c1] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    4 => { let [d0,d1,d2,d3]: [f32; 4]; let [c0,c1] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    5 => { let [d0,d1,d2,d3]: [f32; 4]; let p: u32; let [c0,c1] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    6 => { let [d0,d1,d2,d3]: [f32; 4]; let p: u32; let [c0,c1] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    7 => { let [d0,d1,d2,d3]: [f32; 4]; let p: u32; let [c0,c1] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    8 => { let [d0,d1,d2,d3]: [i32; 4]; let [c0,c1] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    9 => { let [d0,d1,d2,d3]: [i32; 4]; let [c0,c1] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    10 => { let [d0,d1,d2,d3]: [i32; 4]; let [c0,c1] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    11 => { let [d0,d1,d2,d3]: [i32; 4]; let p: u32; let [c0,c1] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    12 => { let [d0,d1,d2,d3]: [i32; 4]; let [c0,c1] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    13 => { let [d0,d1,d2,d3]: [i32; 4]; let p: u32; let [c0,c1] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    14 => { let [d0,d1,d2,d3]: [i32; 4]; let p: u32; let [c0,c1] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    15 => { let [d0,d1,d2,d3]: [i32; 4]; let p: u32; let [c0,c1] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    16 => { let [d0,d1,d2,d3]: [u32; 4]; let [c0,c1] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    17 => { let [d0,d1,d2,d3]: [u32; 4]; let [c0,c1] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    18 => { let [d0,d1,d2,d3]: [u32; 4]; let [c0,c1] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    19 => { let [d0,d1,d2,d3]: [u32; 4]; let p: u32; let [c0,c1] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    20 => { let [d0,d1,d2,d3]: [u32; 4]; let [c0,c1] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    21 => { let [d0,d1,d2,d3]: [u32; 4]; let p: u32; let [c0,c1] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    22 => { let [d0,d1,d2,d3]: [u32; 4]; let p: u32; let [c0,c1] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    23 => { let [d0,d1,d2,d3]: [u32; 4]; let p: u32; let [c0,c1] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    24 => { let [d0,d1,d2,d3]: [f32; 4]; let [c0,c1,c2,c3] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    25 => { let [d0,d1,d2,d3]: [f32; 4]; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    26 => { let [d0,d1,d2,d3]: [f32; 4]; let [c0,c1,c2,c3] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    27 => { let [d0,d1,d2,d3]: [f32; 4]; let p: u32; let [c0,c1,c2,c3] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    28 => { let [d0,d1,d2,d3]: [f32; 4]; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    29 => { let [d0,d1,d2,d3]: [f32; 4]; let p: u32; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    30 => { let [d0,d1,d2,d3]: [f32; 4]; let p: u32; let [c0,c1,c2,c3] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    31 => { let [d0,d1,d2,d3]: [f32; 4]; let p: u32; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    32 => { let [d0,d1,d2,d3]: [i32; 4]; let [c0,c1,c2,c3] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    33 => { let [d0,d1,d2,d3]: [i32; 4]; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    34 => { let [d0,d1,d2,d3]: [i32; 4]; let [c0,c1,c2,c3] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    35 => { let [d0,d1,d2,d3]: [i32; 4]; let p: u32; let [c0,c1,c2,c3] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    36 => { let [d0,d1,d2,d3]: [i32; 4]; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    37 => { let [d0,d1,d2,d3]: [i32; 4]; let p: u32; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    38 => { let [d0,d1,d2,d3]: [i32; 4]; let p: u32; let [c0,c1,c2,c3] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    39 => { let [d0,d1,d2,d3]: [i32; 4]; let p: u32; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    40 => { let [d0,d1,d2,d3]: [u32; 4]; let [c0,c1,c2,c3] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    41 => { let [d0,d1,d2,d3]: [u32; 4]; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    42 => { let [d0,d1,d2,d3]: [u32; 4]; let [c0,c1,c2,c3] = c; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    43 => { let [d0,d1,d2,d3]: [u32; 4]; let p: u32; let [c0,c1,c2,c3] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    44 => { let [d0,d1,d2,d3]: [u32; 4]; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("$spelling {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); [d0,d1,d2,d3] }
-    45 => { let [d0,d1,d2,d3]: [u32; 4]; let p: u32; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    46 => { let [d0,d1,d2,d3]: [u32; 4]; let p: u32; let [c0,c1,c2,c3] = c; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
-    47 => { let [d0,d1,d2,d3]: [u32; 4]; let p: u32; let [c0,c1,c2,c3] = c; let [e0,e1] = e; asm!("{{ .reg .pred ptx_0; $spelling {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack)); ([d0,d1,d2,d3], p != 0) }
+/// `tld4.a.2d.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.2d.v4.s32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.2d.v4.s32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.2d.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.2d.v4.s32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.2d.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.a.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.2d.v4.u32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.2d.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.a.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.2d.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.2d.v4.u32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.2d.v4.u32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.2d.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.2d.v4.u32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.f32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.f32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.f32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.f32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.s32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.s32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.s32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.s32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.u32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.u32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.a.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.a2d.v4.u32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.a.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.a2d.v4.u32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.a.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.a.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.acube.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.acube.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.acube.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.acube.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.acube.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.acube.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.acube.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.acube.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.acube.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.acube.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.acube.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.acube.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.cube.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.cube.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.cube.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.cube.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.cube.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.cube.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.cube.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.cube.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.cube.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.cube.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.a.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.a.cube.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.a.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.a.cube.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.a.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_a_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.a.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.b.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.f32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.b.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.f32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.f32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.f32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.b.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.s32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.b.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.s32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.s32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.s32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.b.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.u32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.b.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.u32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.2d.v4.u32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.2d.v4.u32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.f32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.f32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.f32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.f32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.s32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.s32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.s32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.s32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.u32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.u32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.b.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.a2d.v4.u32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.b.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.a2d.v4.u32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.b.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.b.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.acube.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.acube.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.acube.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.acube.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.acube.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.acube.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.acube.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.acube.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.acube.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.acube.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.acube.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.acube.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.cube.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.cube.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.cube.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.cube.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.cube.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.cube.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.cube.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.cube.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.cube.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.cube.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.b.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.b.cube.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.b.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.b.cube.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.b.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_b_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.b.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.g.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.f32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.g.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.f32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.f32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.f32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.g.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.s32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.g.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.s32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.s32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.s32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.g.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.u32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.g.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.u32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.2d.v4.u32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.2d.v4.u32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.f32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.f32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.f32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.f32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.s32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.s32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.s32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.s32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.u32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.u32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.g.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.a2d.v4.u32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.g.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.a2d.v4.u32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.g.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.g.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.acube.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.acube.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.acube.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.acube.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.acube.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.acube.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.acube.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.acube.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.acube.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.acube.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.acube.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.acube.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.cube.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.cube.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.cube.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.cube.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.cube.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.cube.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.cube.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.cube.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.cube.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.cube.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.g.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.g.cube.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.g.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.g.cube.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.g.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_g_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.g.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.r.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.f32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.r.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.f32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.f32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.f32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.r.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.s32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.r.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.s32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.s32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.s32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.r.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.u32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        asm!("tld4.r.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {7};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.u32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}}}], {{{7}, {8}}}, {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.2d.v4.u32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {8}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.2d.v4.u32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}}}], {{{8}, {9}}}, {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.f32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.f32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.f32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.f32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.a2d.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.s32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.s32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.s32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.s32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.a2d.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.u32.f32 d, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.u32.f32 d, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("tld4.r.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {{{9}, {10}}}, {11};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.a2d.v4.u32.f32 d|p, [a, c], e;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+#[doc(alias = "tld4.r.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.a2d.v4.u32.f32 d|p, [a, c], e, f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+/// - Each offset in `e` must be between -8 and 7.
+/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc(alias = "tld4.r.a2d.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i32; 2], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        let [e0, e1] = e;
+        asm!("{{ .reg .pred ptx_0; tld4.r.a2d.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {{{10}, {11}}}, {12}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) e0, in(reg32) e1, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.acube.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.acube.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.acube.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.acube.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.acube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.acube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.acube.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.acube.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.acube.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.acube.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.acube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.acube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.acube.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.acube.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.acube.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.acube.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.acube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.acube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.cube.v4.f32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.cube.v4.f32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.cube.v4.f32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.cube.v4.f32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.cube.v4.f32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([f32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [f32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.cube.v4.f32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.cube.v4.s32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.cube.v4.s32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.cube.v4.s32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.cube.v4.s32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.cube.v4.s32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([i32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [i32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.cube.v4.s32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.cube.v4.u32.f32 d, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}];", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.cube.v4.u32.f32 d, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 4] {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let [c0, c1, c2, c3] = c;
+        asm!("tld4.r.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{{5}, {6}, {7}, {8}}}], {9};", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        [d0, d1, d2, d3]
+    })
+}
+
+/// `tld4.r.cube.v4.u32.f32 d|p, [a, c];`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc(alias = "tld4.r.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}]; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
+}
+
+/// `tld4.r.cube.v4.u32.f32 d|p, [a, c], f;`
+///
+/// Gathers one colour component from the four texels that bilinear filtering would blend.
+///
+/// - Floors: sm_60 and later from PTX 7.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: executes
+#[doc = manual_9_7_12_4!()]
+///
+/// # Safety
+///
+#[doc = safety_1!()]
+#[doc(alias = "tld4.r.cube.v4.u32.f32")]
+#[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
+#[inline(always)]
+pub unsafe fn tld4_r_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> ([u32; 4], bool) {
+    device!(unsafe {
+        let [d0, d1, d2, d3]: [u32; 4];
+        let p: u32;
+        let [c0, c1, c2, c3] = c;
+        asm!("{{ .reg .pred ptx_0; tld4.r.cube.v4.u32.f32 {{{0}, {1}, {2}, {3}}}|ptx_0, [{5}, {{{6}, {7}, {8}, {9}}}], {10}; selp.u32 {4}, 1, 0, ptx_0; }}", out(reg32) d0, out(reg32) d1, out(reg32) d2, out(reg32) d3, out(reg32) p, in(reg64) a, in(reg32) c0, in(reg32) c1, in(reg32) c2, in(reg32) c3, in(reg32) f, options(pure, readonly, nostack));
+        ([d0, d1, d2, d3], p != 0)
+    })
 }

@@ -3,18 +3,25 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Aborts the kernel, and the host sees an error.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, has other effects, never returns; safe\n- Evidence: assembles\n- Manual: [section 9.7.21.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-trap)";
-
-    /// `trap;`
-    #[body = 0, opcode = "trap"]
-    pub fn trap() -> !;
+macro_rules! manual_9_7_21_4 {
+    () => { "- Manual: [section 9.7.21.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-trap)" };
 }
 
-bodies! {
-    0 => { asm!("$spelling;", options(readonly, nostack)); core::hint::unreachable_unchecked() }
+/// `trap;`
+///
+/// Aborts the kernel, and the host sees an error.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: reads memory, has other effects, never returns; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_21_4!()]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn trap() -> ! {
+    device!(unsafe {
+        asm!("trap;", options(readonly, nostack));
+        core::hint::unreachable_unchecked()
+    })
 }

@@ -3,103 +3,435 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs6C4693AC9B;
-    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
-
-    /// `txq.array_size.b32 d, [a];`
-    #[body = 0, spelling = "txq.array_size.b32"]
-    pub unsafe fn txq_array_size_b32(a: u64) -> u32;
-    /// `txq.num_mipmap_levels.b32 d, [a];`
-    #[body = 0, spelling = "txq.num_mipmap_levels.b32"]
-    pub unsafe fn txq_num_mipmap_levels_b32(a: u64) -> u32;
+macro_rules! manual_9_7_12_5 {
+    () => { "- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)" };
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
-
-    /// `txq.channel_data_type.b32 d, [a];`
-    #[body = 0, spelling = "txq.channel_data_type.b32"]
-    pub unsafe fn txq_channel_data_type_b32(a: u64) -> u32;
-    /// `txq.channel_order.b32 d, [a];`
-    #[body = 0, spelling = "txq.channel_order.b32"]
-    pub unsafe fn txq_channel_order_b32(a: u64) -> u32;
-    /// `txq.normalized_coords.b32 d, [a];`
-    #[body = 0, spelling = "txq.normalized_coords.b32"]
-    pub unsafe fn txq_normalized_coords_b32(a: u64) -> u32;
+/// `txq.array_size.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 4.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.array_size.b32")]
+#[cfg_attr(lacks = "sm20_ptx41", unavailable(sm20_ptx41))]
+#[inline(always)]
+pub unsafe fn txq_array_size_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.array_size.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
-
-    /// `txq.depth.b32 d, [a];`
-    #[body = 0, spelling = "txq.depth.b32"]
-    pub unsafe fn txq_depth_b32(a: u64) -> u32;
-    /// `txq.height.b32 d, [a];`
-    #[body = 0, spelling = "txq.height.b32"]
-    pub unsafe fn txq_height_b32(a: u64) -> u32;
-    /// `txq.width.b32 d, [a];`
-    #[body = 0, spelling = "txq.width.b32"]
-    pub unsafe fn txq_width_b32(a: u64) -> u32;
+/// `txq.channel_data_type.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.channel_data_type.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_channel_data_type_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.channel_data_type.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsA5B0C58833;
-    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_30 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
-
-    /// `txq.num_samples.b32 d, [a];`
-    #[body = 0, spelling = "txq.num_samples.b32"]
-    pub unsafe fn txq_num_samples_b32(a: u64) -> u32;
+/// `txq.channel_order.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.channel_order.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_channel_order_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.channel_order.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsDA7DD7915B;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
-
-    /// `txq.level.depth.b32 d, [a], lod;`
-    #[body = 1, spelling = "txq.level.depth.b32"]
-    pub unsafe fn txq_level_depth_b32(a: u64, lod: i32) -> u32;
-    /// `txq.level.height.b32 d, [a], lod;`
-    #[body = 1, spelling = "txq.level.height.b32"]
-    pub unsafe fn txq_level_height_b32(a: u64, lod: i32) -> u32;
-    /// `txq.level.width.b32 d, [a], lod;`
-    #[body = 1, spelling = "txq.level.width.b32"]
-    pub unsafe fn txq_level_width_b32(a: u64, lod: i32) -> u32;
+/// `txq.depth.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.depth.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_depth_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.depth.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture, or of a live sampler under `texmode_independent`.";
-
-    /// `txq.addr_mode_0.b32 d, [a];`
-    #[body = 0, spelling = "txq.addr_mode_0.b32"]
-    pub unsafe fn txq_addr_mode_0_b32(a: u64) -> u32;
-    /// `txq.addr_mode_1.b32 d, [a];`
-    #[body = 0, spelling = "txq.addr_mode_1.b32"]
-    pub unsafe fn txq_addr_mode_1_b32(a: u64) -> u32;
-    /// `txq.addr_mode_2.b32 d, [a];`
-    #[body = 0, spelling = "txq.addr_mode_2.b32"]
-    pub unsafe fn txq_addr_mode_2_b32(a: u64) -> u32;
-    /// `txq.filter_mode.b32 d, [a];`
-    #[body = 0, spelling = "txq.filter_mode.b32"]
-    pub unsafe fn txq_filter_mode_b32(a: u64) -> u32;
+/// `txq.height.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.height.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_height_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.height.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live sampler, and the module's `.target` must have `texmode_independent`.";
-
-    /// `txq.force_unnormalized_coords.b32 d, [a];`
-    #[body = 0, spelling = "txq.force_unnormalized_coords.b32"]
-    pub unsafe fn txq_force_unnormalized_coords_b32(a: u64) -> u32;
+/// `txq.normalized_coords.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.normalized_coords.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_normalized_coords_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.normalized_coords.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, [{1}], {2};", out(reg32) d, in(reg64) a, in(reg32) lod, options(pure, readonly, nostack)); d }
+/// `txq.num_mipmap_levels.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 4.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.num_mipmap_levels.b32")]
+#[cfg_attr(lacks = "sm20_ptx41", unavailable(sm20_ptx41))]
+#[inline(always)]
+pub unsafe fn txq_num_mipmap_levels_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.num_mipmap_levels.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.num_samples.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_30 and later from PTX 4.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.num_samples.b32")]
+#[cfg_attr(lacks = "sm30_ptx41", unavailable(sm30_ptx41))]
+#[inline(always)]
+pub unsafe fn txq_num_samples_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.num_samples.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.width.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.width.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_width_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.width.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.level.depth.b32 d, [a], lod;`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.level.depth.b32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn txq_level_depth_b32(a: u64, lod: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.level.depth.b32 {0}, [{1}], {2};", out(reg32) d, in(reg64) a, in(reg32) lod, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.level.height.b32 d, [a], lod;`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.level.height.b32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn txq_level_height_b32(a: u64, lod: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.level.height.b32 {0}, [{1}], {2};", out(reg32) d, in(reg64) a, in(reg32) lod, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.level.width.b32 d, [a], lod;`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 4.3
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture.
+#[doc(alias = "txq.level.width.b32")]
+#[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
+#[inline(always)]
+pub unsafe fn txq_level_width_b32(a: u64, lod: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.level.width.b32 {0}, [{1}], {2};", out(reg32) d, in(reg64) a, in(reg32) lod, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.addr_mode_0.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture, or of a live sampler under `texmode_independent`.
+#[doc(alias = "txq.addr_mode_0.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_addr_mode_0_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.addr_mode_0.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.addr_mode_1.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture, or of a live sampler under `texmode_independent`.
+#[doc(alias = "txq.addr_mode_1.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_addr_mode_1_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.addr_mode_1.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.addr_mode_2.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture, or of a live sampler under `texmode_independent`.
+#[doc(alias = "txq.addr_mode_2.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_addr_mode_2_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.addr_mode_2.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.filter_mode.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live texture, or of a live sampler under `texmode_independent`.
+#[doc(alias = "txq.filter_mode.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_filter_mode_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.filter_mode.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
+}
+
+/// `txq.force_unnormalized_coords.b32 d, [a];`
+///
+/// Reads a property of a texture or a sampler.
+///
+/// - Floors: sm_20 and later from PTX 3.1
+/// - Contract: reads memory; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_12_5!()]
+///
+/// # Safety
+///
+/// - `a` must be the handle of a live sampler, and the module's `.target` must have `texmode_independent`.
+#[doc(alias = "txq.force_unnormalized_coords.b32")]
+#[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
+#[inline(always)]
+pub unsafe fn txq_force_unnormalized_coords_b32(a: u64) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("txq.force_unnormalized_coords.b32 {0}, [{1}];", out(reg32) d, in(reg64) a, options(pure, readonly, nostack));
+        d
+    })
 }

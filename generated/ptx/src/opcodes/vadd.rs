@@ -3,266 +3,1656 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vadd.s32.s32.s32 d, a, b;`
-    #[body = 0, spelling = "vadd.s32.s32.s32"]
-    pub fn vadd_s32_s32_s32(a: i32, b: i32) -> i32;
-    /// `vadd.s32.s32.s32.sat d, a, b;`
-    #[body = 0, spelling = "vadd.s32.s32.s32.sat"]
-    pub fn vadd_s32_s32_s32_sat(a: i32, b: i32) -> i32;
-    /// `vadd.s32.s32.u32 d, a, b;`
-    #[body = 0, spelling = "vadd.s32.s32.u32"]
-    pub fn vadd_s32_s32_u32(a: i32, b: u32) -> i32;
-    /// `vadd.s32.s32.u32.sat d, a, b;`
-    #[body = 0, spelling = "vadd.s32.s32.u32.sat"]
-    pub fn vadd_s32_s32_u32_sat(a: i32, b: u32) -> i32;
-    /// `vadd.s32.u32.s32 d, a, b;`
-    #[body = 0, spelling = "vadd.s32.u32.s32"]
-    pub fn vadd_s32_u32_s32(a: u32, b: i32) -> i32;
-    /// `vadd.s32.u32.s32.sat d, a, b;`
-    #[body = 0, spelling = "vadd.s32.u32.s32.sat"]
-    pub fn vadd_s32_u32_s32_sat(a: u32, b: i32) -> i32;
-    /// `vadd.s32.u32.u32 d, a, b;`
-    #[body = 0, spelling = "vadd.s32.u32.u32"]
-    pub fn vadd_s32_u32_u32(a: u32, b: u32) -> i32;
-    /// `vadd.s32.u32.u32.sat d, a, b;`
-    #[body = 0, spelling = "vadd.s32.u32.u32.sat"]
-    pub fn vadd_s32_u32_u32_sat(a: u32, b: u32) -> i32;
-    /// `vadd.u32.s32.s32 d, a, b;`
-    #[body = 1, spelling = "vadd.u32.s32.s32"]
-    pub fn vadd_u32_s32_s32(a: i32, b: i32) -> u32;
-    /// `vadd.u32.s32.s32.sat d, a, b;`
-    #[body = 1, spelling = "vadd.u32.s32.s32.sat"]
-    pub fn vadd_u32_s32_s32_sat(a: i32, b: i32) -> u32;
-    /// `vadd.u32.s32.u32 d, a, b;`
-    #[body = 1, spelling = "vadd.u32.s32.u32"]
-    pub fn vadd_u32_s32_u32(a: i32, b: u32) -> u32;
-    /// `vadd.u32.u32.s32 d, a, b;`
-    #[body = 1, spelling = "vadd.u32.u32.s32"]
-    pub fn vadd_u32_u32_s32(a: u32, b: i32) -> u32;
-    /// `vadd.u32.u32.u32 d, a, b;`
-    #[body = 1, spelling = "vadd.u32.u32.u32"]
-    pub fn vadd_u32_u32_u32(a: u32, b: u32) -> u32;
-    /// `vadd.s32.s32.s32.add d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.s32.add"]
-    pub fn vadd_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.s32.s32.sat.add d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.s32.sat.add"]
-    pub fn vadd_s32_s32_s32_sat_add(a: i32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.s32.s32.sat.max d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.s32.sat.max"]
-    pub fn vadd_s32_s32_s32_sat_max(a: i32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.s32.s32.sat.min d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.s32.sat.min"]
-    pub fn vadd_s32_s32_s32_sat_min(a: i32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.s32.u32.add d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.u32.add"]
-    pub fn vadd_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.s32.u32.sat.add d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.u32.sat.add"]
-    pub fn vadd_s32_s32_u32_sat_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.s32.u32.sat.max d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.u32.sat.max"]
-    pub fn vadd_s32_s32_u32_sat_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.s32.u32.sat.min d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.u32.sat.min"]
-    pub fn vadd_s32_s32_u32_sat_min(a: i32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.s32.add d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.s32.add"]
-    pub fn vadd_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.u32.s32.sat.add d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.s32.sat.add"]
-    pub fn vadd_s32_u32_s32_sat_add(a: u32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.u32.s32.sat.max d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.s32.sat.max"]
-    pub fn vadd_s32_u32_s32_sat_max(a: u32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.u32.s32.sat.min d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.s32.sat.min"]
-    pub fn vadd_s32_u32_s32_sat_min(a: u32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.u32.u32.add d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.u32.add"]
-    pub fn vadd_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.u32.sat.add d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.u32.sat.add"]
-    pub fn vadd_s32_u32_u32_sat_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.u32.sat.max d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.u32.sat.max"]
-    pub fn vadd_s32_u32_u32_sat_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.u32.sat.min d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.u32.sat.min"]
-    pub fn vadd_s32_u32_u32_sat_min(a: u32, b: u32, c: i32) -> i32;
-    /// `vadd.u32.s32.s32.add d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.s32.add"]
-    pub fn vadd_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.s32.s32.sat.add d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.s32.sat.add"]
-    pub fn vadd_u32_s32_s32_sat_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.s32.u32.add d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.u32.add"]
-    pub fn vadd_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.s32.add d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.s32.add"]
-    pub fn vadd_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.u32.u32.add d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.u32.add"]
-    pub fn vadd_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vadd.s32.s32.s32 d, a, b, c;`
-    #[body = 4, spelling = "vadd.s32.s32.s32"]
-    pub fn vadd_s32_s32_s32_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.s32.u32 d, a, b, c;`
-    #[body = 4, spelling = "vadd.s32.s32.u32"]
-    pub fn vadd_s32_s32_u32_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.s32 d, a, b, c;`
-    #[body = 4, spelling = "vadd.s32.u32.s32"]
-    pub fn vadd_s32_u32_s32_merge(d_part: Selector, a: u32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.u32.u32 d, a, b, c;`
-    #[body = 4, spelling = "vadd.s32.u32.u32"]
-    pub fn vadd_s32_u32_u32_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.u32.sat d, a, b, c;`
-    #[body = 4, spelling = "vadd.s32.u32.u32.sat"]
-    pub fn vadd_s32_u32_u32_sat_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vadd.u32.s32.s32 d, a, b, c;`
-    #[body = 5, spelling = "vadd.u32.s32.s32"]
-    pub fn vadd_u32_s32_s32_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.s32.u32 d, a, b, c;`
-    #[body = 5, spelling = "vadd.u32.s32.u32"]
-    pub fn vadd_u32_s32_u32_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.s32 d, a, b, c;`
-    #[body = 5, spelling = "vadd.u32.u32.s32"]
-    pub fn vadd_u32_u32_s32_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.u32.u32 d, a, b, c;`
-    #[body = 5, spelling = "vadd.u32.u32.u32"]
-    pub fn vadd_u32_u32_u32_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.u32.sat d, a, b, c;`
-    #[body = 5, spelling = "vadd.u32.u32.u32.sat"]
-    pub fn vadd_u32_u32_u32_sat_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
+macro_rules! manual_9_7_20_1_1 {
+    () => { "- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vadd.u32.s32.u32.sat d, a, b;`
-    #[body = 1, spelling = "vadd.u32.s32.u32.sat"]
-    pub fn vadd_u32_s32_u32_sat(a: i32, b: u32) -> u32;
-    /// `vadd.u32.u32.s32.sat d, a, b;`
-    #[body = 1, spelling = "vadd.u32.u32.s32.sat"]
-    pub fn vadd_u32_u32_s32_sat(a: u32, b: i32) -> u32;
-    /// `vadd.u32.u32.u32.sat d, a, b;`
-    #[body = 1, spelling = "vadd.u32.u32.u32.sat"]
-    pub fn vadd_u32_u32_u32_sat(a: u32, b: u32) -> u32;
-    /// `vadd.s32.s32.s32.max d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.s32.max"]
-    pub fn vadd_s32_s32_s32_max(a: i32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.s32.s32.min d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.s32.min"]
-    pub fn vadd_s32_s32_s32_min(a: i32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.s32.u32.max d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.u32.max"]
-    pub fn vadd_s32_s32_u32_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.s32.u32.min d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.s32.u32.min"]
-    pub fn vadd_s32_s32_u32_min(a: i32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.s32.max d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.s32.max"]
-    pub fn vadd_s32_u32_s32_max(a: u32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.u32.s32.min d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.s32.min"]
-    pub fn vadd_s32_u32_s32_min(a: u32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.u32.u32.max d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.u32.max"]
-    pub fn vadd_s32_u32_u32_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.u32.min d, a, b, c;`
-    #[body = 2, spelling = "vadd.s32.u32.u32.min"]
-    pub fn vadd_s32_u32_u32_min(a: u32, b: u32, c: i32) -> i32;
-    /// `vadd.u32.s32.s32.max d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.s32.max"]
-    pub fn vadd_u32_s32_s32_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.s32.s32.min d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.s32.min"]
-    pub fn vadd_u32_s32_s32_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.s32.s32.sat.max d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.s32.sat.max"]
-    pub fn vadd_u32_s32_s32_sat_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.s32.s32.sat.min d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.s32.sat.min"]
-    pub fn vadd_u32_s32_s32_sat_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.s32.u32.max d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.u32.max"]
-    pub fn vadd_u32_s32_u32_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.s32.u32.min d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.u32.min"]
-    pub fn vadd_u32_s32_u32_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.s32.u32.sat.add d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.u32.sat.add"]
-    pub fn vadd_u32_s32_u32_sat_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.s32.u32.sat.max d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.u32.sat.max"]
-    pub fn vadd_u32_s32_u32_sat_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.s32.u32.sat.min d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.s32.u32.sat.min"]
-    pub fn vadd_u32_s32_u32_sat_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.s32.max d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.s32.max"]
-    pub fn vadd_u32_u32_s32_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.u32.s32.min d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.s32.min"]
-    pub fn vadd_u32_u32_s32_min(a: u32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.u32.s32.sat.add d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.s32.sat.add"]
-    pub fn vadd_u32_u32_s32_sat_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.u32.s32.sat.max d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.s32.sat.max"]
-    pub fn vadd_u32_u32_s32_sat_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.u32.s32.sat.min d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.s32.sat.min"]
-    pub fn vadd_u32_u32_s32_sat_min(a: u32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.u32.u32.max d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.u32.max"]
-    pub fn vadd_u32_u32_u32_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.u32.min d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.u32.min"]
-    pub fn vadd_u32_u32_u32_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.u32.sat.add d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.u32.sat.add"]
-    pub fn vadd_u32_u32_u32_sat_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.u32.sat.max d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.u32.sat.max"]
-    pub fn vadd_u32_u32_u32_sat_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.u32.sat.min d, a, b, c;`
-    #[body = 3, spelling = "vadd.u32.u32.u32.sat.min"]
-    pub fn vadd_u32_u32_u32_sat_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vadd.s32.s32.s32.sat d, a, b, c;`
-    #[body = 4, spelling = "vadd.s32.s32.s32.sat"]
-    pub fn vadd_s32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32;
-    /// `vadd.s32.s32.u32.sat d, a, b, c;`
-    #[body = 4, spelling = "vadd.s32.s32.u32.sat"]
-    pub fn vadd_s32_s32_u32_sat_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vadd.s32.u32.s32.sat d, a, b, c;`
-    #[body = 4, spelling = "vadd.s32.u32.s32.sat"]
-    pub fn vadd_s32_u32_s32_sat_merge(d_part: Selector, a: u32, b: i32, c: i32) -> i32;
-    /// `vadd.u32.s32.s32.sat d, a, b, c;`
-    #[body = 5, spelling = "vadd.u32.s32.s32.sat"]
-    pub fn vadd_u32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vadd.u32.s32.u32.sat d, a, b, c;`
-    #[body = 5, spelling = "vadd.u32.s32.u32.sat"]
-    pub fn vadd_u32_s32_u32_sat_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vadd.u32.u32.s32.sat d, a, b, c;`
-    #[body = 5, spelling = "vadd.u32.u32.s32.sat"]
-    pub fn vadd_u32_u32_s32_sat_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
+/// `vadd.s32.s32.s32 d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    4 => { match d_part { Selector::B0 => { let d: i32; asm!("$spelling {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B1 => { let d: i32; asm!("$spelling {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B2 => { let d: i32; asm!("$spelling {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B3 => { let d: i32; asm!("$spelling {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H0 => { let d: i32; asm!("$spelling {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H1 => { let d: i32; asm!("$spelling {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } _ => panic!() } }
-    5 => { match d_part { Selector::B0 => { let d: u32; asm!("$spelling {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B1 => { let d: u32; asm!("$spelling {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B2 => { let d: u32; asm!("$spelling {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B3 => { let d: u32; asm!("$spelling {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H0 => { let d: u32; asm!("$spelling {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H1 => { let d: u32; asm!("$spelling {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } _ => panic!() } }
+/// `vadd.s32.s32.s32.sat d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_sat(a: i32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.s32.sat {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32 d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32.sat d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_sat(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.u32.sat {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32 d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32(a: u32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32.sat d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_sat(a: u32, b: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.s32.sat {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32 d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32(a: u32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32.sat d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_sat(a: u32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.u32.sat {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32 d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32(a: i32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32.sat d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_sat(a: i32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.s32.sat {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32 d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32.sat d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_sat(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.u32.sat {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32 d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32(a: u32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.s32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32.sat d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_sat(a: u32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.s32.sat {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32 d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.u32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32.sat d, a, b;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_sat(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.u32.sat {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.s32.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.s32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.s32.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_max(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.s32.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.s32.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_min(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.s32.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.s32.sat.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32.sat.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_sat_add(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.s32.sat.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.s32.sat.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32.sat.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_sat_max(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.s32.sat.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.s32.sat.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32.sat.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_sat_min(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.s32.sat.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.u32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_max(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.u32.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_min(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.u32.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32.sat.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32.sat.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_sat_add(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.u32.sat.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32.sat.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32.sat.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_sat_max(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.u32.sat.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32.sat.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32.sat.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_sat_min(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.s32.u32.sat.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.s32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_max(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.s32.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_min(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.s32.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32.sat.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32.sat.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_sat_add(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.s32.sat.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32.sat.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32.sat.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_sat_max(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.s32.sat.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32.sat.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32.sat.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_sat_min(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.s32.sat.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.u32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_max(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.u32.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_min(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.u32.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32.sat.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32.sat.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_sat_add(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.u32.sat.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32.sat.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32.sat.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_sat_max(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.u32.sat.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32.sat.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32.sat.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_sat_min(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vadd.s32.u32.u32.sat.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.s32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_max(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.s32.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_min(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.s32.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32.sat.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32.sat.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_sat_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.s32.sat.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32.sat.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32.sat.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_sat_max(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.s32.sat.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32.sat.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32.sat.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_sat_min(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.s32.sat.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.u32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.u32.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.u32.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32.sat.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32.sat.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_sat_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.u32.sat.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32.sat.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32.sat.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_sat_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.u32.sat.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32.sat.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32.sat.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_sat_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.s32.u32.sat.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.s32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_max(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.s32.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_min(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.s32.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32.sat.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32.sat.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_sat_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.s32.sat.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32.sat.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32.sat.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_sat_max(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.s32.sat.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32.sat.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32.sat.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_sat_min(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.s32.sat.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.u32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.u32.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.u32.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32.sat.add d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32.sat.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_sat_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.u32.sat.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32.sat.max d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32.sat.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_sat_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.u32.sat.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32.sat.min d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32.sat.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_sat_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vadd.u32.u32.u32.sat.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vadd.s32.s32.s32 d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.s32.s32.s32 {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.s32.s32.s32 {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.s32.s32.s32 {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.s32.s32.s32 {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.s32.s32.s32 {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.s32.s32.s32 {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.s32.s32.s32.sat d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.s32.s32.s32.sat {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.s32.s32.s32.sat {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.s32.s32.s32.sat {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.s32.s32.s32.sat {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.s32.s32.s32.sat {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.s32.s32.s32.sat {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32 d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.s32.s32.u32 {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.s32.s32.u32 {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.s32.s32.u32 {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.s32.s32.u32 {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.s32.s32.u32 {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.s32.s32.u32 {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.s32.s32.u32.sat d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.s32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_s32_u32_sat_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.s32.s32.u32.sat {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.s32.s32.u32.sat {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.s32.s32.u32.sat {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.s32.s32.u32.sat {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.s32.s32.u32.sat {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.s32.s32.u32.sat {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32 d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_merge(d_part: Selector, a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.s32.u32.s32 {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.s32.u32.s32 {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.s32.u32.s32 {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.s32.u32.s32 {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.s32.u32.s32 {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.s32.u32.s32 {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.s32.u32.s32.sat d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_s32_sat_merge(d_part: Selector, a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.s32.u32.s32.sat {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.s32.u32.s32.sat {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.s32.u32.s32.sat {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.s32.u32.s32.sat {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.s32.u32.s32.sat {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.s32.u32.s32.sat {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32 d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.s32.u32.u32 {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.s32.u32.u32 {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.s32.u32.u32 {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.s32.u32.u32 {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.s32.u32.u32 {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.s32.u32.u32 {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.s32.u32.u32.sat d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.s32.u32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_s32_u32_u32_sat_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.s32.u32.u32.sat {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.s32.u32.u32.sat {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.s32.u32.u32.sat {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.s32.u32.u32.sat {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.s32.u32.u32.sat {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.s32.u32.u32.sat {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32 d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.u32.s32.s32 {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.u32.s32.s32 {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.u32.s32.s32 {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.u32.s32.s32 {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.u32.s32.s32 {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.u32.s32.s32 {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.u32.s32.s32.sat d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.u32.s32.s32.sat {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.u32.s32.s32.sat {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.u32.s32.s32.sat {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.u32.s32.s32.sat {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.u32.s32.s32.sat {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.u32.s32.s32.sat {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32 d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.u32.s32.u32 {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.u32.s32.u32 {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.u32.s32.u32 {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.u32.s32.u32 {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.u32.s32.u32 {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.u32.s32.u32 {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.u32.s32.u32.sat d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.s32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_s32_u32_sat_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.u32.s32.u32.sat {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.u32.s32.u32.sat {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.u32.s32.u32.sat {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.u32.s32.u32.sat {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.u32.s32.u32.sat {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.u32.s32.u32.sat {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32 d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.u32.u32.s32 {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.u32.u32.s32 {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.u32.u32.s32 {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.u32.u32.s32 {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.u32.u32.s32 {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.u32.u32.s32 {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.u32.u32.s32.sat d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_s32_sat_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.u32.u32.s32.sat {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.u32.u32.s32.sat {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.u32.u32.s32.sat {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.u32.u32.s32.sat {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.u32.u32.s32.sat {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.u32.u32.s32.sat {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32 d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.u32.u32.u32 {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.u32.u32.u32 {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.u32.u32.u32 {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.u32.u32.u32 {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.u32.u32.u32 {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.u32.u32.u32 {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vadd.u32.u32.u32.sat d, a, b, c;`
+///
+/// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_1!()]
+#[doc(alias = "vadd.u32.u32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vadd_u32_u32_u32_sat_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vadd.u32.u32.u32.sat {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vadd.u32.u32.u32.sat {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vadd.u32.u32.u32.sat {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vadd.u32.u32.u32.sat {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vadd.u32.u32.u32.sat {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vadd.u32.u32.u32.sat {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
 }

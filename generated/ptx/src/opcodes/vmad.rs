@@ -3,322 +3,1928 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.s32.s32 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32"]
-    pub fn vmad_s32_s32_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.sat"]
-    pub fn vmad_s32_s32_s32_sat(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.sat.shr15"]
-    pub fn vmad_s32_s32_s32_sat_shr15(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.sat.shr7"]
-    pub fn vmad_s32_s32_s32_sat_shr7(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.shr15"]
-    pub fn vmad_s32_s32_s32_shr15(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.shr7"]
-    pub fn vmad_s32_s32_s32_shr7(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32"]
-    pub fn vmad_s32_s32_u32(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32"]
-    pub fn vmad_s32_u32_s32(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32"]
-    pub fn vmad_s32_u32_u32(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.s32 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32"]
-    pub fn vmad_u32_s32_s32(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.sat"]
-    pub fn vmad_u32_s32_s32_sat(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.sat.shr15"]
-    pub fn vmad_u32_s32_s32_sat_shr15(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.sat.shr7"]
-    pub fn vmad_u32_s32_s32_sat_shr7(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.shr15"]
-    pub fn vmad_u32_s32_s32_shr15(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.shr7"]
-    pub fn vmad_u32_s32_s32_shr7(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32"]
-    pub fn vmad_u32_s32_u32(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32"]
-    pub fn vmad_u32_u32_s32(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32"]
-    pub fn vmad_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.s32.s32.s32.po d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po"]
-    pub fn vmad_s32_s32_s32_po(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.po.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po.sat"]
-    pub fn vmad_s32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.po.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po.shr15"]
-    pub fn vmad_s32_s32_s32_po_shr15(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.po.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po.shr7"]
-    pub fn vmad_s32_s32_s32_po_shr7(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.po d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po"]
-    pub fn vmad_s32_s32_u32_po(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po"]
-    pub fn vmad_s32_u32_s32_po(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32.po d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po"]
-    pub fn vmad_s32_u32_u32_po(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.s32.po d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po"]
-    pub fn vmad_u32_s32_s32_po(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.po.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat"]
-    pub fn vmad_u32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.po.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.shr15"]
-    pub fn vmad_u32_s32_s32_po_shr15(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.po.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.shr7"]
-    pub fn vmad_u32_s32_s32_po_shr7(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.po d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po"]
-    pub fn vmad_u32_s32_u32_po(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po"]
-    pub fn vmad_u32_u32_s32_po(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32.po d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po"]
-    pub fn vmad_u32_u32_u32_po(a: u32, b: u32, c: u32) -> u32;
+macro_rules! manual_9_7_20_1_3 {
+    () => { "- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.s32.u32.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.sat"]
-    pub fn vmad_s32_s32_u32_sat(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.sat.shr15"]
-    pub fn vmad_s32_s32_u32_sat_shr15(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.sat.shr7"]
-    pub fn vmad_s32_s32_u32_sat_shr7(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.shr15"]
-    pub fn vmad_s32_s32_u32_shr15(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.shr7"]
-    pub fn vmad_s32_s32_u32_shr7(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.sat"]
-    pub fn vmad_s32_u32_s32_sat(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.sat.shr15"]
-    pub fn vmad_s32_u32_s32_sat_shr15(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.sat.shr7"]
-    pub fn vmad_s32_u32_s32_sat_shr7(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.shr15"]
-    pub fn vmad_s32_u32_s32_shr15(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.shr7"]
-    pub fn vmad_s32_u32_s32_shr7(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.sat"]
-    pub fn vmad_s32_u32_u32_sat(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.sat.shr15"]
-    pub fn vmad_s32_u32_u32_sat_shr15(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.sat.shr7"]
-    pub fn vmad_s32_u32_u32_sat_shr7(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.shr15"]
-    pub fn vmad_s32_u32_u32_shr15(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.shr7"]
-    pub fn vmad_s32_u32_u32_shr7(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.u32.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.sat"]
-    pub fn vmad_u32_s32_u32_sat(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.sat.shr15"]
-    pub fn vmad_u32_s32_u32_sat_shr15(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.sat.shr7"]
-    pub fn vmad_u32_s32_u32_sat_shr7(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.shr15"]
-    pub fn vmad_u32_s32_u32_shr15(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.shr7"]
-    pub fn vmad_u32_s32_u32_shr7(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.sat"]
-    pub fn vmad_u32_u32_s32_sat(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.sat.shr15"]
-    pub fn vmad_u32_u32_s32_sat_shr15(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.sat.shr7"]
-    pub fn vmad_u32_u32_s32_sat_shr7(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.shr15"]
-    pub fn vmad_u32_u32_s32_shr15(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.shr7"]
-    pub fn vmad_u32_u32_s32_shr7(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.sat"]
-    pub fn vmad_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.sat.shr15"]
-    pub fn vmad_u32_u32_u32_sat_shr15(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.sat.shr7"]
-    pub fn vmad_u32_u32_u32_sat_shr7(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.shr15"]
-    pub fn vmad_u32_u32_u32_shr15(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.shr7"]
-    pub fn vmad_u32_u32_u32_shr7(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.s32.s32.u32.po.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po.sat"]
-    pub fn vmad_s32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.po.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po.shr15"]
-    pub fn vmad_s32_s32_u32_po_shr15(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.po.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po.shr7"]
-    pub fn vmad_s32_s32_u32_po_shr7(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po.sat"]
-    pub fn vmad_s32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po.shr15"]
-    pub fn vmad_s32_u32_s32_po_shr15(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po.shr7"]
-    pub fn vmad_s32_u32_s32_po_shr7(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32.po.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po.sat"]
-    pub fn vmad_s32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.po.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po.shr15"]
-    pub fn vmad_s32_u32_u32_po_shr15(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.po.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po.shr7"]
-    pub fn vmad_s32_u32_u32_po_shr7(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.u32.po.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po.sat"]
-    pub fn vmad_u32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.po.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po.shr15"]
-    pub fn vmad_u32_s32_u32_po_shr15(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.po.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po.shr7"]
-    pub fn vmad_u32_s32_u32_po_shr7(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po.sat"]
-    pub fn vmad_u32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po.shr15"]
-    pub fn vmad_u32_u32_s32_po_shr15(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po.shr7"]
-    pub fn vmad_u32_u32_s32_po_shr7(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32.po.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po.sat"]
-    pub fn vmad_u32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.po.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po.shr15"]
-    pub fn vmad_u32_u32_u32_po_shr15(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.po.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po.shr7"]
-    pub fn vmad_u32_u32_u32_po_shr7(a: u32, b: u32, c: u32) -> u32;
+/// `vmad.s32.s32.s32 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.s32.s32.po.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po.sat.shr15"]
-    pub fn vmad_s32_s32_s32_po_sat_shr15(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.po.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po.sat.shr7"]
-    pub fn vmad_s32_s32_s32_po_sat_shr7(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.u32.s32.s32.po.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat.shr15"]
-    pub fn vmad_u32_s32_s32_po_sat_shr15(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.po.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat.shr7"]
-    pub fn vmad_u32_s32_s32_po_sat_shr7(a: i32, b: i32, c: i32) -> u32;
+/// `vmad.s32.s32.s32.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_sat(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.s32.u32.po.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po.sat.shr15"]
-    pub fn vmad_s32_s32_u32_po_sat_shr15(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.po.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po.sat.shr7"]
-    pub fn vmad_s32_s32_u32_po_sat_shr7(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po.sat.shr15"]
-    pub fn vmad_s32_u32_s32_po_sat_shr15(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po.sat.shr7"]
-    pub fn vmad_s32_u32_s32_po_sat_shr7(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32.po.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po.sat.shr15"]
-    pub fn vmad_s32_u32_u32_po_sat_shr15(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.po.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po.sat.shr7"]
-    pub fn vmad_s32_u32_u32_po_sat_shr7(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.u32.po.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po.sat.shr15"]
-    pub fn vmad_u32_s32_u32_po_sat_shr15(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.po.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po.sat.shr7"]
-    pub fn vmad_u32_s32_u32_po_sat_shr7(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po.sat.shr15"]
-    pub fn vmad_u32_u32_s32_po_sat_shr15(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po.sat.shr7"]
-    pub fn vmad_u32_u32_s32_po_sat_shr7(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32.po.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po.sat.shr15"]
-    pub fn vmad_u32_u32_u32_po_sat_shr15(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.po.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po.sat.shr7"]
-    pub fn vmad_u32_u32_u32_po_sat_shr7(a: u32, b: u32, c: u32) -> u32;
+/// `vmad.s32.s32.s32.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_sat_shr15(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `vmad.s32.s32.s32.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_sat_shr7(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.s32.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_shr15(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.s32.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_shr7(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_sat(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_sat_shr15(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_sat_shr7(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_shr15(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_shr7(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_sat(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_sat_shr15(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_sat_shr7(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_shr15(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_shr7(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_sat(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_sat_shr15(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_sat_shr7(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_shr15(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_shr7(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_sat(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_sat_shr15(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_sat_shr7(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_shr15(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_shr7(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_sat(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_sat_shr15(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_sat_shr7(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_shr15(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_shr7(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_sat(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_sat_shr15(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_sat_shr7(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_shr15(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_shr7(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_sat_shr15(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_sat_shr7(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_shr15(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_shr7(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.s32.po d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.po")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_po(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.po {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.s32.po.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.po.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.po.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.s32.po.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.po.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_po_sat_shr15(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.po.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.s32.po.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.po.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_po_sat_shr7(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.po.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.s32.po.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.po.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_po_shr15(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.po.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.s32.po.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.s32.po.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_s32_po_shr7(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.s32.po.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.po d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.po")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_po(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.po {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.po.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.po.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.po.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.po.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.po.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_po_sat_shr15(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.po.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.po.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.po.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_po_sat_shr7(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.po.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.po.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.po.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_po_shr15(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.po.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.s32.u32.po.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.s32.u32.po.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_s32_u32_po_shr7(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.s32.u32.po.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.po d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.po")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_po(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.po {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.po.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.po.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.po.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.po.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.po.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_po_sat_shr15(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.po.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.po.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.po.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_po_sat_shr7(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.po.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.po.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.po.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_po_shr15(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.po.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.s32.po.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.s32.po.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_s32_po_shr7(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.s32.po.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.po d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.po")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_po(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.po {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.po.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.po.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.po.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.po.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.po.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_po_sat_shr15(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.po.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.po.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.po.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_po_sat_shr7(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.po.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.po.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.po.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_po_shr15(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.po.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.s32.u32.u32.po.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.s32.u32.u32.po.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_s32_u32_u32_po_shr7(a: u32, b: u32, c: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vmad.s32.u32.u32.po.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.po d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.po")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_po(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.po {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.po.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.po.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.po.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.po.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.po.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_po_sat_shr15(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.po.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.po.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.po.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_po_sat_shr7(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.po.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.po.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.po.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_po_shr15(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.po.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.s32.po.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.s32.po.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_s32_po_shr7(a: i32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.s32.po.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.po d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.po")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_po(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.po {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.po.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.po.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.po.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.po.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.po.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_po_sat_shr15(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.po.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.po.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.po.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_po_sat_shr7(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.po.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.po.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.po.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_po_shr15(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.po.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.s32.u32.po.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.s32.u32.po.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_s32_u32_po_shr7(a: i32, b: u32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.s32.u32.po.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.po d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.po")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_po(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.po {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.po.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.po.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.po.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.po.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.po.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_po_sat_shr15(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.po.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.po.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.po.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_po_sat_shr7(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.po.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.po.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.po.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_po_shr15(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.po.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.s32.po.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.s32.po.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_s32_po_shr7(a: u32, b: i32, c: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.s32.po.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.po d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.po")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_po(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.po {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.po.sat d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.po.sat")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.po.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.po.sat.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.po.sat.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_po_sat_shr15(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.po.sat.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.po.sat.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.po.sat.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_po_sat_shr7(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.po.sat.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.po.shr15 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.po.shr15")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_po_shr15(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.po.shr15 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vmad.u32.u32.u32.po.shr7 d, a, b, c;`
+///
+/// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_3!()]
+#[doc(alias = "vmad.u32.u32.u32.po.shr7")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vmad_u32_u32_u32_po_shr7(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vmad.u32.u32.u32.po.shr7 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

@@ -3,54 +3,224 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs97B1554D0F;
-    about = "Combines a predicate over the lanes that happen to be active.\n\nThe manual deprecates this instruction.\n\n- Floors: sm_12 to sm_62 from PTX 1.2; sm_70 to sm_75 from 6.0 to 6.3\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote)\n\n# Safety\n\n- Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.";
-
-    /// `vote.all.pred d, a;`
-    #[body = 0, spelling = "vote.all.pred"]
-    pub unsafe fn vote_all_pred(a: bool) -> bool;
-    /// `vote.any.pred d, a;`
-    #[body = 0, spelling = "vote.any.pred"]
-    pub unsafe fn vote_any_pred(a: bool) -> bool;
-    /// `vote.uni.pred d, a;`
-    #[body = 0, spelling = "vote.uni.pred"]
-    pub unsafe fn vote_uni_pred(a: bool) -> bool;
+macro_rules! manual_9_7_15_9 {
+    () => { "- Manual: [section 9.7.15.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote)" };
 }
 
-functions! {
-    needs = NeedsDC9E710E8D;
-    about = "Combines a predicate over the lanes that happen to be active.\n\nThe manual deprecates this instruction.\n\n- Floors: sm_20 to sm_62 from PTX 2.0; sm_70 to sm_75 from 6.0 to 6.3\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote)\n\n# Safety\n\n- Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.";
-
-    /// `vote.ballot.b32 d, a;`
-    #[body = 1, spelling = "vote.ballot.b32"]
-    pub unsafe fn vote_ballot_b32(a: bool) -> u32;
+macro_rules! manual_9_7_15_10 {
+    () => { "- Manual: [section 9.7.15.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote-sync)" };
 }
 
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Combines a predicate over the given lanes, or gathers it into a mask.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.";
-
-    /// `vote.sync.all.pred d, a, membermask;`
-    #[body = 2, spelling = "vote.sync.all.pred"]
-    pub unsafe fn vote_sync_all_pred(a: bool, membermask: u32) -> bool;
-    /// `vote.sync.any.pred d, a, membermask;`
-    #[body = 2, spelling = "vote.sync.any.pred"]
-    pub unsafe fn vote_sync_any_pred(a: bool, membermask: u32) -> bool;
-    /// `vote.sync.uni.pred d, a, membermask;`
-    #[body = 2, spelling = "vote.sync.uni.pred"]
-    pub unsafe fn vote_sync_uni_pred(a: bool, membermask: u32) -> bool;
-    /// `vote.sync.ballot.b32 d, a, membermask;`
-    #[body = 3, spelling = "vote.sync.ballot.b32"]
-    pub unsafe fn vote_sync_ballot_b32(a: bool, membermask: u32) -> u32;
+/// `vote.all.pred d, a;`
+///
+/// Combines a predicate over the lanes that happen to be active.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_12 to sm_62 from PTX 1.2; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_9!()]
+///
+/// # Safety
+///
+/// - Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.
+#[doc(alias = "vote.all.pred")]
+#[cfg_attr(lacks = "sm12to62_ptx12_sm70to75_ptx60to63_convergent", unavailable(sm12to62_ptx12_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn vote_all_pred(a: bool) -> bool {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective vote.all.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; vote.all.pred ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(nomem, nostack));
+        converge();
+        d != 0
+    })
 }
 
-bodies! {
-    0 => { let d: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; $spelling ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(nomem, nostack)); converge(); d != 0 }
-    1 => { let d: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {1}, 0; $spelling {0}, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(nomem, nostack)); converge(); d }
-    2 => { let d: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; $spelling ptx_0, ptx_1, {2}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) membermask, options(nomem, nostack)); converge(); d != 0 }
-    3 => { let d: u32; converge(); asm!("/* collective $spelling */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {1}, 0; $spelling {0}, ptx_0, {2}; }}", out(reg32) d, in(reg32) a as u32, in(reg32) membermask, options(nomem, nostack)); converge(); d }
+/// `vote.any.pred d, a;`
+///
+/// Combines a predicate over the lanes that happen to be active.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_12 to sm_62 from PTX 1.2; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_9!()]
+///
+/// # Safety
+///
+/// - Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.
+#[doc(alias = "vote.any.pred")]
+#[cfg_attr(lacks = "sm12to62_ptx12_sm70to75_ptx60to63_convergent", unavailable(sm12to62_ptx12_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn vote_any_pred(a: bool) -> bool {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective vote.any.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; vote.any.pred ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(nomem, nostack));
+        converge();
+        d != 0
+    })
+}
+
+/// `vote.uni.pred d, a;`
+///
+/// Combines a predicate over the lanes that happen to be active.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_12 to sm_62 from PTX 1.2; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_9!()]
+///
+/// # Safety
+///
+/// - Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.
+#[doc(alias = "vote.uni.pred")]
+#[cfg_attr(lacks = "sm12to62_ptx12_sm70to75_ptx60to63_convergent", unavailable(sm12to62_ptx12_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn vote_uni_pred(a: bool) -> bool {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective vote.uni.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; vote.uni.pred ptx_0, ptx_1; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(nomem, nostack));
+        converge();
+        d != 0
+    })
+}
+
+/// `vote.ballot.b32 d, a;`
+///
+/// Combines a predicate over the lanes that happen to be active.
+///
+/// The manual deprecates this instruction.
+///
+/// - Floors: sm_20 to sm_62 from PTX 2.0; sm_70 to sm_75 from 6.0 to 6.3
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: assembles
+#[doc = manual_9_7_15_9!()]
+///
+/// # Safety
+///
+/// - Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.
+#[doc(alias = "vote.ballot.b32")]
+#[cfg_attr(lacks = "sm20to62_ptx20_sm70to75_ptx60to63_convergent", unavailable(sm20to62_ptx20_sm70to75_ptx60to63_convergent))]
+#[inline(always)]
+pub unsafe fn vote_ballot_b32(a: bool) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective vote.ballot.b32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {1}, 0; vote.ballot.b32 {0}, ptx_0; }}", out(reg32) d, in(reg32) a as u32, options(nomem, nostack));
+        converge();
+        d
+    })
+}
+
+/// `vote.sync.all.pred d, a, membermask;`
+///
+/// Combines a predicate over the given lanes, or gathers it into a mask.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_10!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+#[doc(alias = "vote.sync.all.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn vote_sync_all_pred(a: bool, membermask: u32) -> bool {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective vote.sync.all.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; vote.sync.all.pred ptx_0, ptx_1, {2}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d != 0
+    })
+}
+
+/// `vote.sync.any.pred d, a, membermask;`
+///
+/// Combines a predicate over the given lanes, or gathers it into a mask.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_10!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+#[doc(alias = "vote.sync.any.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn vote_sync_any_pred(a: bool, membermask: u32) -> bool {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective vote.sync.any.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; vote.sync.any.pred ptx_0, ptx_1, {2}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d != 0
+    })
+}
+
+/// `vote.sync.uni.pred d, a, membermask;`
+///
+/// Combines a predicate over the given lanes, or gathers it into a mask.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_10!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+#[doc(alias = "vote.sync.uni.pred")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn vote_sync_uni_pred(a: bool, membermask: u32) -> bool {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective vote.sync.uni.pred */ {{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; vote.sync.uni.pred ptx_0, ptx_1, {2}; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d != 0
+    })
+}
+
+/// `vote.sync.ballot.b32 d, a, membermask;`
+///
+/// Combines a predicate over the given lanes, or gathers it into a mask.
+///
+/// - Floors: sm_30 and later from PTX 6.0
+/// - Contract: has other effects, convergent; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_15_10!()]
+///
+/// # Safety
+///
+/// - `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.
+/// - Before sm\_70, those lanes must execute this same call together, and no lane outside a mask may be active.
+#[doc(alias = "vote.sync.ballot.b32")]
+#[cfg_attr(lacks = "sm30_ptx60_convergent", unavailable(sm30_ptx60_convergent))]
+#[inline(always)]
+pub unsafe fn vote_sync_ballot_b32(a: bool, membermask: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        converge();
+        asm!("/* collective vote.sync.ballot.b32 */ {{ .reg .pred ptx_0; setp.ne.u32 ptx_0, {1}, 0; vote.sync.ballot.b32 {0}, ptx_0, {2}; }}", out(reg32) d, in(reg32) a as u32, in(reg32) membermask, options(nomem, nostack));
+        converge();
+        d
+    })
 }

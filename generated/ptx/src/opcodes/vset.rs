@@ -3,389 +3,2624 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
-    /// `vset.s32.s32.eq d, a, b;`
-    #[body = 0, spelling = "vset.s32.s32.eq"]
-    pub fn vset_s32_s32_eq(a: i32, b: i32) -> u32;
-    /// `vset.s32.s32.ge d, a, b;`
-    #[body = 0, spelling = "vset.s32.s32.ge"]
-    pub fn vset_s32_s32_ge(a: i32, b: i32) -> u32;
-    /// `vset.s32.s32.gt d, a, b;`
-    #[body = 0, spelling = "vset.s32.s32.gt"]
-    pub fn vset_s32_s32_gt(a: i32, b: i32) -> u32;
-    /// `vset.s32.s32.le d, a, b;`
-    #[body = 0, spelling = "vset.s32.s32.le"]
-    pub fn vset_s32_s32_le(a: i32, b: i32) -> u32;
-    /// `vset.s32.s32.lt d, a, b;`
-    #[body = 0, spelling = "vset.s32.s32.lt"]
-    pub fn vset_s32_s32_lt(a: i32, b: i32) -> u32;
-    /// `vset.s32.s32.ne d, a, b;`
-    #[body = 0, spelling = "vset.s32.s32.ne"]
-    pub fn vset_s32_s32_ne(a: i32, b: i32) -> u32;
-    /// `vset.s32.u32.eq d, a, b;`
-    #[body = 0, spelling = "vset.s32.u32.eq"]
-    pub fn vset_s32_u32_eq(a: i32, b: u32) -> u32;
-    /// `vset.s32.u32.ge d, a, b;`
-    #[body = 0, spelling = "vset.s32.u32.ge"]
-    pub fn vset_s32_u32_ge(a: i32, b: u32) -> u32;
-    /// `vset.s32.u32.gt d, a, b;`
-    #[body = 0, spelling = "vset.s32.u32.gt"]
-    pub fn vset_s32_u32_gt(a: i32, b: u32) -> u32;
-    /// `vset.s32.u32.le d, a, b;`
-    #[body = 0, spelling = "vset.s32.u32.le"]
-    pub fn vset_s32_u32_le(a: i32, b: u32) -> u32;
-    /// `vset.s32.u32.lt d, a, b;`
-    #[body = 0, spelling = "vset.s32.u32.lt"]
-    pub fn vset_s32_u32_lt(a: i32, b: u32) -> u32;
-    /// `vset.s32.u32.ne d, a, b;`
-    #[body = 0, spelling = "vset.s32.u32.ne"]
-    pub fn vset_s32_u32_ne(a: i32, b: u32) -> u32;
-    /// `vset.u32.s32.eq d, a, b;`
-    #[body = 0, spelling = "vset.u32.s32.eq"]
-    pub fn vset_u32_s32_eq(a: u32, b: i32) -> u32;
-    /// `vset.u32.s32.ge d, a, b;`
-    #[body = 0, spelling = "vset.u32.s32.ge"]
-    pub fn vset_u32_s32_ge(a: u32, b: i32) -> u32;
-    /// `vset.u32.s32.gt d, a, b;`
-    #[body = 0, spelling = "vset.u32.s32.gt"]
-    pub fn vset_u32_s32_gt(a: u32, b: i32) -> u32;
-    /// `vset.u32.s32.le d, a, b;`
-    #[body = 0, spelling = "vset.u32.s32.le"]
-    pub fn vset_u32_s32_le(a: u32, b: i32) -> u32;
-    /// `vset.u32.s32.lt d, a, b;`
-    #[body = 0, spelling = "vset.u32.s32.lt"]
-    pub fn vset_u32_s32_lt(a: u32, b: i32) -> u32;
-    /// `vset.u32.s32.ne d, a, b;`
-    #[body = 0, spelling = "vset.u32.s32.ne"]
-    pub fn vset_u32_s32_ne(a: u32, b: i32) -> u32;
-    /// `vset.u32.u32.eq d, a, b;`
-    #[body = 0, spelling = "vset.u32.u32.eq"]
-    pub fn vset_u32_u32_eq(a: u32, b: u32) -> u32;
-    /// `vset.u32.u32.ge d, a, b;`
-    #[body = 0, spelling = "vset.u32.u32.ge"]
-    pub fn vset_u32_u32_ge(a: u32, b: u32) -> u32;
-    /// `vset.u32.u32.gt d, a, b;`
-    #[body = 0, spelling = "vset.u32.u32.gt"]
-    pub fn vset_u32_u32_gt(a: u32, b: u32) -> u32;
-    /// `vset.u32.u32.le d, a, b;`
-    #[body = 0, spelling = "vset.u32.u32.le"]
-    pub fn vset_u32_u32_le(a: u32, b: u32) -> u32;
-    /// `vset.u32.u32.lt d, a, b;`
-    #[body = 0, spelling = "vset.u32.u32.lt"]
-    pub fn vset_u32_u32_lt(a: u32, b: u32) -> u32;
-    /// `vset.u32.u32.ne d, a, b;`
-    #[body = 0, spelling = "vset.u32.u32.ne"]
-    pub fn vset_u32_u32_ne(a: u32, b: u32) -> u32;
-    /// `vset.s32.s32.eq.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.eq.add"]
-    pub fn vset_s32_s32_eq_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ge.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ge.add"]
-    pub fn vset_s32_s32_ge_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.gt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.gt.add"]
-    pub fn vset_s32_s32_gt_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.le.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.le.add"]
-    pub fn vset_s32_s32_le_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.lt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.lt.add"]
-    pub fn vset_s32_s32_lt_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ne.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ne.add"]
-    pub fn vset_s32_s32_ne_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.u32.eq.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.eq.add"]
-    pub fn vset_s32_u32_eq_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ge.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ge.add"]
-    pub fn vset_s32_u32_ge_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.gt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.gt.add"]
-    pub fn vset_s32_u32_gt_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.le.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.le.add"]
-    pub fn vset_s32_u32_le_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.lt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.lt.add"]
-    pub fn vset_s32_u32_lt_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ne.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ne.add"]
-    pub fn vset_s32_u32_ne_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.u32.s32.eq.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.eq.add"]
-    pub fn vset_u32_s32_eq_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.eq.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.eq.max"]
-    pub fn vset_u32_s32_eq_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.eq.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.eq.min"]
-    pub fn vset_u32_s32_eq_min(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ge.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.ge.add"]
-    pub fn vset_u32_s32_ge_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ge.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.ge.max"]
-    pub fn vset_u32_s32_ge_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ge.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.ge.min"]
-    pub fn vset_u32_s32_ge_min(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.gt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.gt.add"]
-    pub fn vset_u32_s32_gt_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.gt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.gt.max"]
-    pub fn vset_u32_s32_gt_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.gt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.gt.min"]
-    pub fn vset_u32_s32_gt_min(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.le.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.le.add"]
-    pub fn vset_u32_s32_le_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.le.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.le.max"]
-    pub fn vset_u32_s32_le_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.le.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.le.min"]
-    pub fn vset_u32_s32_le_min(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.lt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.lt.add"]
-    pub fn vset_u32_s32_lt_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.lt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.lt.max"]
-    pub fn vset_u32_s32_lt_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.lt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.lt.min"]
-    pub fn vset_u32_s32_lt_min(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ne.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.ne.add"]
-    pub fn vset_u32_s32_ne_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ne.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.ne.max"]
-    pub fn vset_u32_s32_ne_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ne.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.ne.min"]
-    pub fn vset_u32_s32_ne_min(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.u32.eq.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.eq.add"]
-    pub fn vset_u32_u32_eq_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.eq.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.eq.max"]
-    pub fn vset_u32_u32_eq_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.eq.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.eq.min"]
-    pub fn vset_u32_u32_eq_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ge.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ge.add"]
-    pub fn vset_u32_u32_ge_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ge.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ge.max"]
-    pub fn vset_u32_u32_ge_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ge.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ge.min"]
-    pub fn vset_u32_u32_ge_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.gt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.gt.add"]
-    pub fn vset_u32_u32_gt_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.gt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.gt.max"]
-    pub fn vset_u32_u32_gt_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.gt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.gt.min"]
-    pub fn vset_u32_u32_gt_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.le.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.le.add"]
-    pub fn vset_u32_u32_le_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.le.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.le.max"]
-    pub fn vset_u32_u32_le_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.le.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.le.min"]
-    pub fn vset_u32_u32_le_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.lt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.lt.add"]
-    pub fn vset_u32_u32_lt_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.lt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.lt.max"]
-    pub fn vset_u32_u32_lt_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.lt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.lt.min"]
-    pub fn vset_u32_u32_lt_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ne.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ne.add"]
-    pub fn vset_u32_u32_ne_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ne.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ne.max"]
-    pub fn vset_u32_u32_ne_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ne.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ne.min"]
-    pub fn vset_u32_u32_ne_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.s32.s32.eq d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.s32.eq"]
-    pub fn vset_s32_s32_eq_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ge d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.s32.ge"]
-    pub fn vset_s32_s32_ge_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.gt d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.s32.gt"]
-    pub fn vset_s32_s32_gt_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.le d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.s32.le"]
-    pub fn vset_s32_s32_le_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.lt d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.s32.lt"]
-    pub fn vset_s32_s32_lt_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ne d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.s32.ne"]
-    pub fn vset_s32_s32_ne_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.u32.eq d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.u32.eq"]
-    pub fn vset_s32_u32_eq_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ge d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.u32.ge"]
-    pub fn vset_s32_u32_ge_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.gt d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.u32.gt"]
-    pub fn vset_s32_u32_gt_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.le d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.u32.le"]
-    pub fn vset_s32_u32_le_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.lt d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.u32.lt"]
-    pub fn vset_s32_u32_lt_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ne d, a, b, c;`
-    #[body = 2, spelling = "vset.s32.u32.ne"]
-    pub fn vset_s32_u32_ne_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vset.u32.s32.eq d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.s32.eq"]
-    pub fn vset_u32_s32_eq_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ge d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.s32.ge"]
-    pub fn vset_u32_s32_ge_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.gt d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.s32.gt"]
-    pub fn vset_u32_s32_gt_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.le d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.s32.le"]
-    pub fn vset_u32_s32_le_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.lt d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.s32.lt"]
-    pub fn vset_u32_s32_lt_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ne d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.s32.ne"]
-    pub fn vset_u32_s32_ne_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.u32.eq d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.u32.eq"]
-    pub fn vset_u32_u32_eq_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ge d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.u32.ge"]
-    pub fn vset_u32_u32_ge_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.gt d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.u32.gt"]
-    pub fn vset_u32_u32_gt_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.le d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.u32.le"]
-    pub fn vset_u32_u32_le_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.lt d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.u32.lt"]
-    pub fn vset_u32_u32_lt_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ne d, a, b, c;`
-    #[body = 2, spelling = "vset.u32.u32.ne"]
-    pub fn vset_u32_u32_ne_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
+macro_rules! manual_9_7_20_1_4 {
+    () => { "- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
-    /// `vset.s32.s32.eq.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.eq.max"]
-    pub fn vset_s32_s32_eq_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.eq.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.eq.min"]
-    pub fn vset_s32_s32_eq_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ge.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ge.max"]
-    pub fn vset_s32_s32_ge_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ge.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ge.min"]
-    pub fn vset_s32_s32_ge_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.gt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.gt.max"]
-    pub fn vset_s32_s32_gt_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.gt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.gt.min"]
-    pub fn vset_s32_s32_gt_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.le.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.le.max"]
-    pub fn vset_s32_s32_le_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.le.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.le.min"]
-    pub fn vset_s32_s32_le_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.lt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.lt.max"]
-    pub fn vset_s32_s32_lt_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.lt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.lt.min"]
-    pub fn vset_s32_s32_lt_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ne.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ne.max"]
-    pub fn vset_s32_s32_ne_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ne.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ne.min"]
-    pub fn vset_s32_s32_ne_min(a: i32, b: i32, c: u32) -> u32;
+/// `vset.s32.s32.eq d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_eq(a: i32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.eq {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
-    /// `vset.s32.u32.eq.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.eq.max"]
-    pub fn vset_s32_u32_eq_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.eq.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.eq.min"]
-    pub fn vset_s32_u32_eq_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ge.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ge.max"]
-    pub fn vset_s32_u32_ge_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ge.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ge.min"]
-    pub fn vset_s32_u32_ge_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.gt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.gt.max"]
-    pub fn vset_s32_u32_gt_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.gt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.gt.min"]
-    pub fn vset_s32_u32_gt_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.le.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.le.max"]
-    pub fn vset_s32_u32_le_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.le.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.le.min"]
-    pub fn vset_s32_u32_le_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.lt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.lt.max"]
-    pub fn vset_s32_u32_lt_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.lt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.lt.min"]
-    pub fn vset_s32_u32_lt_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ne.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ne.max"]
-    pub fn vset_s32_u32_ne_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ne.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ne.min"]
-    pub fn vset_s32_u32_ne_min(a: i32, b: u32, c: u32) -> u32;
+/// `vset.s32.s32.ge d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ge(a: i32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.ge {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    2 => { match d_part { Selector::B0 => { let d: u32; asm!("$spelling {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B1 => { let d: u32; asm!("$spelling {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B2 => { let d: u32; asm!("$spelling {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B3 => { let d: u32; asm!("$spelling {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H0 => { let d: u32; asm!("$spelling {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H1 => { let d: u32; asm!("$spelling {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } _ => panic!() } }
+/// `vset.s32.s32.gt d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_gt(a: i32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.gt {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.le d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_le(a: i32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.le {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.lt d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_lt(a: i32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.lt {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.ne d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ne")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ne(a: i32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.ne {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.eq d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_eq(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.eq {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.ge d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ge(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.ge {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.gt d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_gt(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.gt {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.le d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_le(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.le {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.lt d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_lt(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.lt {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.ne d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ne")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ne(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.ne {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.eq d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_eq(a: u32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.eq {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.ge d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ge(a: u32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.ge {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.gt d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_gt(a: u32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.gt {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.le d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_le(a: u32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.le {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.lt d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_lt(a: u32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.lt {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.ne d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ne")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ne(a: u32, b: i32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.ne {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.eq d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_eq(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.eq {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.ge d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ge(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.ge {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.gt d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_gt(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.gt {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.le d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_le(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.le {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.lt d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_lt(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.lt {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.ne d, a, b;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ne")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ne(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.ne {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.eq.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.eq.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_eq_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.eq.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.eq.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.eq.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_eq_max(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.eq.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.eq.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.eq.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_eq_min(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.eq.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.ge.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ge.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ge_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.ge.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.ge.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ge.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ge_max(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.ge.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.ge.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ge.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ge_min(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.ge.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.gt.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.gt.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_gt_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.gt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.gt.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.gt.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_gt_max(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.gt.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.gt.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.gt.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_gt_min(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.gt.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.le.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.le.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_le_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.le.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.le.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.le.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_le_max(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.le.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.le.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.le.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_le_min(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.le.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.lt.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.lt.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_lt_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.lt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.lt.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.lt.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_lt_max(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.lt.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.lt.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.lt.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_lt_min(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.lt.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.ne.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ne.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ne_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.ne.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.ne.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ne.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ne_max(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.ne.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.ne.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ne.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ne_min(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.s32.ne.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.eq.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.eq.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_eq_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.eq.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.eq.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.eq.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_eq_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.eq.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.eq.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.eq.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_eq_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.eq.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.ge.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ge.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ge_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.ge.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.ge.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ge.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ge_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.ge.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.ge.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ge.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ge_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.ge.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.gt.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.gt.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_gt_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.gt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.gt.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.gt.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_gt_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.gt.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.gt.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.gt.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_gt_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.gt.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.le.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.le.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_le_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.le.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.le.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.le.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_le_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.le.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.le.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.le.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_le_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.le.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.lt.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.lt.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_lt_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.lt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.lt.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.lt.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_lt_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.lt.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.lt.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.lt.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_lt_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.lt.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.ne.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ne.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ne_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.ne.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.ne.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ne.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ne_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.ne.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.u32.ne.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ne.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ne_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.s32.u32.ne.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.eq.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.eq.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_eq_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.eq.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.eq.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.eq.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_eq_max(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.eq.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.eq.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.eq.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_eq_min(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.eq.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.ge.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ge.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ge_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.ge.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.ge.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ge.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ge_max(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.ge.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.ge.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ge.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ge_min(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.ge.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.gt.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.gt.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_gt_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.gt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.gt.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.gt.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_gt_max(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.gt.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.gt.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.gt.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_gt_min(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.gt.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.le.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.le.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_le_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.le.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.le.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.le.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_le_max(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.le.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.le.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.le.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_le_min(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.le.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.lt.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.lt.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_lt_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.lt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.lt.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.lt.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_lt_max(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.lt.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.lt.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.lt.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_lt_min(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.lt.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.ne.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ne.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ne_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.ne.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.ne.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ne.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ne_max(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.ne.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.s32.ne.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ne.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ne_min(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.s32.ne.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.eq.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.eq.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_eq_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.eq.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.eq.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.eq.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_eq_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.eq.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.eq.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.eq.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_eq_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.eq.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.ge.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ge.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ge_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.ge.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.ge.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ge.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ge_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.ge.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.ge.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ge.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ge_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.ge.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.gt.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.gt.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_gt_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.gt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.gt.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.gt.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_gt_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.gt.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.gt.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.gt.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_gt_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.gt.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.le.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.le.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_le_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.le.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.le.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.le.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_le_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.le.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.le.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.le.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_le_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.le.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.lt.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.lt.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_lt_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.lt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.lt.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.lt.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_lt_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.lt.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.lt.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.lt.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_lt_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.lt.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.ne.add d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ne.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ne_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.ne.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.ne.max d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ne.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ne_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.ne.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.u32.u32.ne.min d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ne.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ne_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset.u32.u32.ne.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset.s32.s32.eq d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_eq_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.s32.eq {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.s32.eq {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.s32.eq {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.s32.eq {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.s32.eq {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.s32.eq {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.s32.ge d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ge_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.s32.ge {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.s32.ge {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.s32.ge {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.s32.ge {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.s32.ge {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.s32.ge {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.s32.gt d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_gt_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.s32.gt {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.s32.gt {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.s32.gt {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.s32.gt {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.s32.gt {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.s32.gt {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.s32.le d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_le_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.s32.le {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.s32.le {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.s32.le {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.s32.le {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.s32.le {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.s32.le {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.s32.lt d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_lt_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.s32.lt {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.s32.lt {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.s32.lt {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.s32.lt {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.s32.lt {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.s32.lt {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.s32.ne d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.s32.ne")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_s32_ne_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.s32.ne {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.s32.ne {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.s32.ne {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.s32.ne {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.s32.ne {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.s32.ne {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.u32.eq d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_eq_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.u32.eq {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.u32.eq {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.u32.eq {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.u32.eq {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.u32.eq {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.u32.eq {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.u32.ge d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ge_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.u32.ge {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.u32.ge {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.u32.ge {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.u32.ge {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.u32.ge {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.u32.ge {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.u32.gt d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_gt_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.u32.gt {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.u32.gt {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.u32.gt {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.u32.gt {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.u32.gt {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.u32.gt {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.u32.le d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_le_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.u32.le {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.u32.le {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.u32.le {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.u32.le {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.u32.le {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.u32.le {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.u32.lt d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_lt_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.u32.lt {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.u32.lt {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.u32.lt {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.u32.lt {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.u32.lt {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.u32.lt {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.s32.u32.ne d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.s32.u32.ne")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_s32_u32_ne_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.s32.u32.ne {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.s32.u32.ne {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.s32.u32.ne {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.s32.u32.ne {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.s32.u32.ne {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.s32.u32.ne {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.s32.eq d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_eq_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.s32.eq {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.s32.eq {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.s32.eq {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.s32.eq {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.s32.eq {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.s32.eq {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.s32.ge d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ge_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.s32.ge {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.s32.ge {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.s32.ge {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.s32.ge {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.s32.ge {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.s32.ge {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.s32.gt d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_gt_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.s32.gt {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.s32.gt {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.s32.gt {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.s32.gt {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.s32.gt {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.s32.gt {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.s32.le d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_le_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.s32.le {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.s32.le {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.s32.le {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.s32.le {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.s32.le {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.s32.le {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.s32.lt d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_lt_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.s32.lt {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.s32.lt {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.s32.lt {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.s32.lt {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.s32.lt {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.s32.lt {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.s32.ne d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.s32.ne")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_s32_ne_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.s32.ne {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.s32.ne {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.s32.ne {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.s32.ne {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.s32.ne {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.s32.ne {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.u32.eq d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.eq")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_eq_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.u32.eq {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.u32.eq {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.u32.eq {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.u32.eq {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.u32.eq {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.u32.eq {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.u32.ge d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ge")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ge_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.u32.ge {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.u32.ge {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.u32.ge {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.u32.ge {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.u32.ge {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.u32.ge {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.u32.gt d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.gt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_gt_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.u32.gt {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.u32.gt {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.u32.gt {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.u32.gt {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.u32.gt {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.u32.gt {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.u32.le d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.le")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_le_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.u32.le {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.u32.le {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.u32.le {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.u32.le {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.u32.le {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.u32.le {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.u32.lt d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.lt")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_lt_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.u32.lt {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.u32.lt {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.u32.lt {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.u32.lt {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.u32.lt {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.u32.lt {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vset.u32.u32.ne d, a, b, c;`
+///
+/// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_4!()]
+#[doc(alias = "vset.u32.u32.ne")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vset_u32_u32_ne_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vset.u32.u32.ne {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vset.u32.u32.ne {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vset.u32.u32.ne {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vset.u32.u32.ne {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vset.u32.u32.ne {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vset.u32.u32.ne {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
 }

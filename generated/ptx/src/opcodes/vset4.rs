@@ -3,189 +3,1208 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
-
-    /// `vset4.s32.s32.eq d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.eq"]
-    pub fn vset4_s32_s32_eq(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.ge d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.ge"]
-    pub fn vset4_s32_s32_ge(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.gt d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.gt"]
-    pub fn vset4_s32_s32_gt(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.le d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.le"]
-    pub fn vset4_s32_s32_le(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.lt d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.lt"]
-    pub fn vset4_s32_s32_lt(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.ne d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.ne"]
-    pub fn vset4_s32_s32_ne(a: i32, b: i32, c: u32) -> u32;
+macro_rules! manual_9_7_20_2_4 {
+    () => { "- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)" };
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
-
-    /// `vset4.s32.u32.eq d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.eq"]
-    pub fn vset4_s32_u32_eq(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.ge d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.ge"]
-    pub fn vset4_s32_u32_ge(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.gt d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.gt"]
-    pub fn vset4_s32_u32_gt(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.le d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.le"]
-    pub fn vset4_s32_u32_le(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.lt d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.lt"]
-    pub fn vset4_s32_u32_lt(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.ne d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.ne"]
-    pub fn vset4_s32_u32_ne(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.s32.eq d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.eq"]
-    pub fn vset4_u32_s32_eq(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.ge d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.ge"]
-    pub fn vset4_u32_s32_ge(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.gt d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.gt"]
-    pub fn vset4_u32_s32_gt(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.le d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.le"]
-    pub fn vset4_u32_s32_le(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.lt d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.lt"]
-    pub fn vset4_u32_s32_lt(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.ne d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.ne"]
-    pub fn vset4_u32_s32_ne(a: u32, b: i32, c: u32) -> u32;
+/// `vset4.s32.s32.eq d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.eq")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_eq(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.eq {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
-
-    /// `vset4.u32.u32.eq d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.eq"]
-    pub fn vset4_u32_u32_eq(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.ge d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.ge"]
-    pub fn vset4_u32_u32_ge(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.gt d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.gt"]
-    pub fn vset4_u32_u32_gt(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.le d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.le"]
-    pub fn vset4_u32_u32_le(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.lt d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.lt"]
-    pub fn vset4_u32_u32_lt(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.ne d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.ne"]
-    pub fn vset4_u32_u32_ne(a: u32, b: u32, c: u32) -> u32;
+/// `vset4.s32.s32.ge d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.ge")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_ge(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.ge {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
-
-    /// `vset4.s32.s32.eq.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.eq.add"]
-    pub fn vset4_s32_s32_eq_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.ge.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.ge.add"]
-    pub fn vset4_s32_s32_ge_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.gt.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.gt.add"]
-    pub fn vset4_s32_s32_gt_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.le.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.le.add"]
-    pub fn vset4_s32_s32_le_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.lt.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.lt.add"]
-    pub fn vset4_s32_s32_lt_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset4.s32.s32.ne.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.s32.ne.add"]
-    pub fn vset4_s32_s32_ne_add(a: i32, b: i32, c: u32) -> u32;
+/// `vset4.s32.s32.gt d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.gt")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_gt(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.gt {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
-
-    /// `vset4.s32.u32.eq.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.eq.add"]
-    pub fn vset4_s32_u32_eq_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.ge.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.ge.add"]
-    pub fn vset4_s32_u32_ge_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.gt.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.gt.add"]
-    pub fn vset4_s32_u32_gt_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.le.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.le.add"]
-    pub fn vset4_s32_u32_le_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.lt.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.lt.add"]
-    pub fn vset4_s32_u32_lt_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.s32.u32.ne.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.s32.u32.ne.add"]
-    pub fn vset4_s32_u32_ne_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.s32.eq.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.eq.add"]
-    pub fn vset4_u32_s32_eq_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.ge.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.ge.add"]
-    pub fn vset4_u32_s32_ge_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.gt.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.gt.add"]
-    pub fn vset4_u32_s32_gt_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.le.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.le.add"]
-    pub fn vset4_u32_s32_le_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.lt.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.lt.add"]
-    pub fn vset4_u32_s32_lt_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset4.u32.s32.ne.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.s32.ne.add"]
-    pub fn vset4_u32_s32_ne_add(a: u32, b: i32, c: u32) -> u32;
+/// `vset4.s32.s32.le d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.le")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_le(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.le {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
-
-    /// `vset4.u32.u32.eq.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.eq.add"]
-    pub fn vset4_u32_u32_eq_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.ge.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.ge.add"]
-    pub fn vset4_u32_u32_ge_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.gt.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.gt.add"]
-    pub fn vset4_u32_u32_gt_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.le.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.le.add"]
-    pub fn vset4_u32_u32_le_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.lt.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.lt.add"]
-    pub fn vset4_u32_u32_lt_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset4.u32.u32.ne.add d, a, b, c;`
-    #[body = 0, spelling = "vset4.u32.u32.ne.add"]
-    pub fn vset4_u32_u32_ne_add(a: u32, b: u32, c: u32) -> u32;
+/// `vset4.s32.s32.lt d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.lt")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_lt(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.lt {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `vset4.s32.s32.ne d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.ne")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_ne(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.ne {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.eq d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.eq")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_eq(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.eq {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.ge d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.ge")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_ge(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.ge {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.gt d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.gt")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_gt(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.gt {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.le d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.le")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_le(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.le {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.lt d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.lt")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_lt(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.lt {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.ne d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.ne")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_ne(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.ne {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.eq d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.eq")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_eq(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.eq {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.ge d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.ge")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_ge(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.ge {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.gt d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.gt")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_gt(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.gt {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.le d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.le")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_le(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.le {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.lt d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.lt")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_lt(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.lt {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.ne d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.ne")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_ne(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.ne {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.eq d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.eq")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_eq(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.eq {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.ge d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.ge")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_ge(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.ge {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.gt d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.gt")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_gt(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.gt {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.le d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.le")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_le(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.le {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.lt d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.lt")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_lt(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.lt {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.ne d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.ne")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_ne(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.ne {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.s32.eq.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.eq.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_eq_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.eq.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.s32.ge.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.ge.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_ge_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.ge.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.s32.gt.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.gt.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_gt_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.gt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.s32.le.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.le.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_le_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.le.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.s32.lt.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.lt.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_lt_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.lt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.s32.ne.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.s32.ne.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_s32_ne_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.s32.ne.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.eq.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.eq.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_eq_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.eq.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.ge.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.ge.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_ge_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.ge.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.gt.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.gt.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_gt_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.gt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.le.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.le.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_le_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.le.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.lt.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.lt.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_lt_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.lt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.s32.u32.ne.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.s32.u32.ne.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_s32_u32_ne_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.s32.u32.ne.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.eq.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.eq.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_eq_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.eq.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.ge.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.ge.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_ge_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.ge.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.gt.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.gt.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_gt_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.gt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.le.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.le.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_le_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.le.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.lt.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.lt.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_lt_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.lt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.s32.ne.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.s32.ne.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_s32_ne_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.s32.ne.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.eq.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.eq.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_eq_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.eq.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.ge.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.ge.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_ge_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.ge.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.gt.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.gt.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_gt_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.gt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.le.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.le.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_le_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.le.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.lt.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.lt.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_lt_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.lt.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vset4.u32.u32.ne.add d, a, b, c;`
+///
+/// Compares four 8-bit lanes, and merges or sums the outcomes.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_4!()]
+#[doc(alias = "vset4.u32.u32.ne.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vset4_u32_u32_ne_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vset4.u32.u32.ne.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

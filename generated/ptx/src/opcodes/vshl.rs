@@ -3,266 +3,1656 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
-
-    /// `vshl.s32.s32.u32.clamp d, a, b;`
-    #[body = 0, spelling = "vshl.s32.s32.u32.clamp"]
-    pub fn vshl_s32_s32_u32_clamp(a: i32, b: u32) -> i32;
-    /// `vshl.s32.s32.u32.wrap d, a, b;`
-    #[body = 0, spelling = "vshl.s32.s32.u32.wrap"]
-    pub fn vshl_s32_s32_u32_wrap(a: i32, b: u32) -> i32;
-    /// `vshl.s32.u32.u32.clamp d, a, b;`
-    #[body = 0, spelling = "vshl.s32.u32.u32.clamp"]
-    pub fn vshl_s32_u32_u32_clamp(a: u32, b: u32) -> i32;
-    /// `vshl.s32.u32.u32.wrap d, a, b;`
-    #[body = 0, spelling = "vshl.s32.u32.u32.wrap"]
-    pub fn vshl_s32_u32_u32_wrap(a: u32, b: u32) -> i32;
-    /// `vshl.u32.s32.u32.clamp d, a, b;`
-    #[body = 1, spelling = "vshl.u32.s32.u32.clamp"]
-    pub fn vshl_u32_s32_u32_clamp(a: i32, b: u32) -> u32;
-    /// `vshl.u32.s32.u32.wrap d, a, b;`
-    #[body = 1, spelling = "vshl.u32.s32.u32.wrap"]
-    pub fn vshl_u32_s32_u32_wrap(a: i32, b: u32) -> u32;
-    /// `vshl.u32.u32.u32.clamp d, a, b;`
-    #[body = 1, spelling = "vshl.u32.u32.u32.clamp"]
-    pub fn vshl_u32_u32_u32_clamp(a: u32, b: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap d, a, b;`
-    #[body = 1, spelling = "vshl.u32.u32.u32.wrap"]
-    pub fn vshl_u32_u32_u32_wrap(a: u32, b: u32) -> u32;
-    /// `vshl.s32.s32.u32.clamp.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.add"]
-    pub fn vshl_s32_s32_u32_clamp_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.clamp.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.max"]
-    pub fn vshl_s32_s32_u32_clamp_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.clamp.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.min"]
-    pub fn vshl_s32_s32_u32_clamp_min(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.wrap.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.add"]
-    pub fn vshl_s32_s32_u32_wrap_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.wrap.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.max"]
-    pub fn vshl_s32_s32_u32_wrap_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.wrap.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.min"]
-    pub fn vshl_s32_s32_u32_wrap_min(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.clamp.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.add"]
-    pub fn vshl_s32_u32_u32_clamp_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.wrap.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.add"]
-    pub fn vshl_s32_u32_u32_wrap_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.wrap.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.max"]
-    pub fn vshl_s32_u32_u32_wrap_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.wrap.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.min"]
-    pub fn vshl_s32_u32_u32_wrap_min(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.u32.s32.u32.clamp.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.add"]
-    pub fn vshl_u32_s32_u32_clamp_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.wrap.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.wrap.add"]
-    pub fn vshl_u32_s32_u32_wrap_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.clamp.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.add"]
-    pub fn vshl_u32_u32_u32_clamp_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.clamp.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.max"]
-    pub fn vshl_u32_u32_u32_clamp_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.clamp.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.min"]
-    pub fn vshl_u32_u32_u32_clamp_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.add"]
-    pub fn vshl_u32_u32_u32_wrap_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.max"]
-    pub fn vshl_u32_u32_u32_wrap_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.min"]
-    pub fn vshl_u32_u32_u32_wrap_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.s32.s32.u32.clamp d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.s32.u32.clamp"]
-    pub fn vshl_s32_s32_u32_clamp_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.wrap d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.s32.u32.wrap"]
-    pub fn vshl_s32_s32_u32_wrap_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.clamp d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.u32.u32.clamp"]
-    pub fn vshl_s32_u32_u32_clamp_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.wrap d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.u32.u32.wrap"]
-    pub fn vshl_s32_u32_u32_wrap_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.u32.s32.u32.clamp d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.s32.u32.clamp"]
-    pub fn vshl_u32_s32_u32_clamp_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.wrap d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.s32.u32.wrap"]
-    pub fn vshl_u32_s32_u32_wrap_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.clamp d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.u32.u32.clamp"]
-    pub fn vshl_u32_u32_u32_clamp_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.u32.u32.wrap"]
-    pub fn vshl_u32_u32_u32_wrap_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
+macro_rules! manual_9_7_20_1_2 {
+    () => { "- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)" };
 }
 
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
-
-    /// `vshl.s32.s32.u32.sat.clamp d, a, b;`
-    #[body = 0, spelling = "vshl.s32.s32.u32.sat.clamp"]
-    pub fn vshl_s32_s32_u32_sat_clamp(a: i32, b: u32) -> i32;
-    /// `vshl.s32.s32.u32.sat.wrap d, a, b;`
-    #[body = 0, spelling = "vshl.s32.s32.u32.sat.wrap"]
-    pub fn vshl_s32_s32_u32_sat_wrap(a: i32, b: u32) -> i32;
-    /// `vshl.s32.u32.u32.sat.clamp d, a, b;`
-    #[body = 0, spelling = "vshl.s32.u32.u32.sat.clamp"]
-    pub fn vshl_s32_u32_u32_sat_clamp(a: u32, b: u32) -> i32;
-    /// `vshl.s32.u32.u32.sat.wrap d, a, b;`
-    #[body = 0, spelling = "vshl.s32.u32.u32.sat.wrap"]
-    pub fn vshl_s32_u32_u32_sat_wrap(a: u32, b: u32) -> i32;
-    /// `vshl.u32.s32.u32.sat.clamp d, a, b;`
-    #[body = 1, spelling = "vshl.u32.s32.u32.sat.clamp"]
-    pub fn vshl_u32_s32_u32_sat_clamp(a: i32, b: u32) -> u32;
-    /// `vshl.u32.s32.u32.sat.wrap d, a, b;`
-    #[body = 1, spelling = "vshl.u32.s32.u32.sat.wrap"]
-    pub fn vshl_u32_s32_u32_sat_wrap(a: i32, b: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.clamp d, a, b;`
-    #[body = 1, spelling = "vshl.u32.u32.u32.sat.clamp"]
-    pub fn vshl_u32_u32_u32_sat_clamp(a: u32, b: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.wrap d, a, b;`
-    #[body = 1, spelling = "vshl.u32.u32.u32.sat.wrap"]
-    pub fn vshl_u32_u32_u32_sat_wrap(a: u32, b: u32) -> u32;
-    /// `vshl.s32.s32.u32.sat.clamp.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.sat.clamp.add"]
-    pub fn vshl_s32_s32_u32_sat_clamp_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.sat.clamp.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.sat.clamp.max"]
-    pub fn vshl_s32_s32_u32_sat_clamp_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.sat.clamp.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.sat.clamp.min"]
-    pub fn vshl_s32_s32_u32_sat_clamp_min(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.sat.wrap.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.sat.wrap.add"]
-    pub fn vshl_s32_s32_u32_sat_wrap_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.sat.wrap.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.sat.wrap.max"]
-    pub fn vshl_s32_s32_u32_sat_wrap_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.sat.wrap.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.sat.wrap.min"]
-    pub fn vshl_s32_s32_u32_sat_wrap_min(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.clamp.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.max"]
-    pub fn vshl_s32_u32_u32_clamp_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.clamp.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.min"]
-    pub fn vshl_s32_u32_u32_clamp_min(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.sat.clamp.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.sat.clamp.add"]
-    pub fn vshl_s32_u32_u32_sat_clamp_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.sat.clamp.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.sat.clamp.max"]
-    pub fn vshl_s32_u32_u32_sat_clamp_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.sat.clamp.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.sat.clamp.min"]
-    pub fn vshl_s32_u32_u32_sat_clamp_min(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.sat.wrap.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.sat.wrap.add"]
-    pub fn vshl_s32_u32_u32_sat_wrap_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.sat.wrap.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.sat.wrap.max"]
-    pub fn vshl_s32_u32_u32_sat_wrap_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.sat.wrap.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.sat.wrap.min"]
-    pub fn vshl_s32_u32_u32_sat_wrap_min(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.u32.s32.u32.clamp.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.max"]
-    pub fn vshl_u32_s32_u32_clamp_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.clamp.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.min"]
-    pub fn vshl_u32_s32_u32_clamp_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.sat.clamp.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.sat.clamp.add"]
-    pub fn vshl_u32_s32_u32_sat_clamp_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.sat.clamp.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.sat.clamp.max"]
-    pub fn vshl_u32_s32_u32_sat_clamp_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.sat.clamp.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.sat.clamp.min"]
-    pub fn vshl_u32_s32_u32_sat_clamp_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.sat.wrap.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.sat.wrap.add"]
-    pub fn vshl_u32_s32_u32_sat_wrap_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.sat.wrap.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.sat.wrap.max"]
-    pub fn vshl_u32_s32_u32_sat_wrap_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.sat.wrap.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.sat.wrap.min"]
-    pub fn vshl_u32_s32_u32_sat_wrap_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.wrap.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.wrap.max"]
-    pub fn vshl_u32_s32_u32_wrap_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.wrap.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.wrap.min"]
-    pub fn vshl_u32_s32_u32_wrap_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.clamp.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.sat.clamp.add"]
-    pub fn vshl_u32_u32_u32_sat_clamp_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.clamp.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.sat.clamp.max"]
-    pub fn vshl_u32_u32_u32_sat_clamp_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.clamp.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.sat.clamp.min"]
-    pub fn vshl_u32_u32_u32_sat_clamp_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.wrap.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.sat.wrap.add"]
-    pub fn vshl_u32_u32_u32_sat_wrap_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.wrap.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.sat.wrap.max"]
-    pub fn vshl_u32_u32_u32_sat_wrap_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.wrap.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.sat.wrap.min"]
-    pub fn vshl_u32_u32_u32_sat_wrap_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.s32.s32.u32.sat.clamp d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.s32.u32.sat.clamp"]
-    pub fn vshl_s32_s32_u32_sat_clamp_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.sat.wrap d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.s32.u32.sat.wrap"]
-    pub fn vshl_s32_s32_u32_sat_wrap_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.sat.clamp d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.u32.u32.sat.clamp"]
-    pub fn vshl_s32_u32_u32_sat_clamp_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.sat.wrap d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.u32.u32.sat.wrap"]
-    pub fn vshl_s32_u32_u32_sat_wrap_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.u32.s32.u32.sat.clamp d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.s32.u32.sat.clamp"]
-    pub fn vshl_u32_s32_u32_sat_clamp_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.sat.wrap d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.s32.u32.sat.wrap"]
-    pub fn vshl_u32_s32_u32_sat_wrap_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.clamp d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.u32.u32.sat.clamp"]
-    pub fn vshl_u32_u32_u32_sat_clamp_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.sat.wrap d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.u32.u32.sat.wrap"]
-    pub fn vshl_u32_u32_u32_sat_wrap_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
+/// `vshl.s32.s32.u32.clamp d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_clamp(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.clamp {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    4 => { match d_part { Selector::B0 => { let d: i32; asm!("$spelling {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B1 => { let d: i32; asm!("$spelling {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B2 => { let d: i32; asm!("$spelling {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B3 => { let d: i32; asm!("$spelling {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H0 => { let d: i32; asm!("$spelling {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H1 => { let d: i32; asm!("$spelling {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } _ => panic!() } }
-    5 => { match d_part { Selector::B0 => { let d: u32; asm!("$spelling {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B1 => { let d: u32; asm!("$spelling {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B2 => { let d: u32; asm!("$spelling {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::B3 => { let d: u32; asm!("$spelling {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H0 => { let d: u32; asm!("$spelling {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } Selector::H1 => { let d: u32; asm!("$spelling {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d } _ => panic!() } }
+/// `vshl.s32.s32.u32.sat.clamp d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_clamp(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.sat.clamp {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.wrap d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_wrap(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.sat.wrap {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.wrap d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_wrap(a: i32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.wrap {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.clamp d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_clamp(a: u32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.clamp {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.clamp d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_clamp(a: u32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.sat.clamp {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.wrap d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_wrap(a: u32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.sat.wrap {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.wrap d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_wrap(a: u32, b: u32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.wrap {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.clamp d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_clamp(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.clamp {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.clamp d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_clamp(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.sat.clamp {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.wrap d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_wrap(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.sat.wrap {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.wrap d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_wrap(a: i32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.wrap {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.clamp d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_clamp(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.clamp {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.clamp d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_clamp(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.sat.clamp {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.wrap d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_wrap(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.sat.wrap {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.wrap d, a, b;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_wrap(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.wrap {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.clamp.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.clamp.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_clamp_add(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.clamp.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.clamp.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.clamp.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_clamp_max(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.clamp.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.clamp.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.clamp.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_clamp_min(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.clamp.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.clamp.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.clamp.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_clamp_add(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.sat.clamp.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.clamp.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.clamp.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_clamp_max(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.sat.clamp.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.clamp.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.clamp.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_clamp_min(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.sat.clamp.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.wrap.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.wrap.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_wrap_add(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.sat.wrap.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.wrap.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.wrap.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_wrap_max(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.sat.wrap.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.wrap.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.wrap.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_wrap_min(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.sat.wrap.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.wrap.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.wrap.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_wrap_add(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.wrap.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.wrap.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.wrap.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_wrap_max(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.wrap.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.wrap.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.wrap.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_wrap_min(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.s32.u32.wrap.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.clamp.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.clamp.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_clamp_add(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.clamp.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.clamp.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.clamp.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_clamp_max(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.clamp.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.clamp.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.clamp.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_clamp_min(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.clamp.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.clamp.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.clamp.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_clamp_add(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.sat.clamp.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.clamp.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.clamp.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_clamp_max(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.sat.clamp.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.clamp.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.clamp.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_clamp_min(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.sat.clamp.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.wrap.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.wrap.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_wrap_add(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.sat.wrap.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.wrap.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.wrap.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_wrap_max(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.sat.wrap.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.wrap.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.wrap.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_wrap_min(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.sat.wrap.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.wrap.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.wrap.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_wrap_add(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.wrap.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.wrap.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.wrap.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_wrap_max(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.wrap.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.wrap.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.wrap.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_wrap_min(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vshl.s32.u32.u32.wrap.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.clamp.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.clamp.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_clamp_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.clamp.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.clamp.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.clamp.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_clamp_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.clamp.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.clamp.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.clamp.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_clamp_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.clamp.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.clamp.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.clamp.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_clamp_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.sat.clamp.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.clamp.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.clamp.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_clamp_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.sat.clamp.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.clamp.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.clamp.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_clamp_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.sat.clamp.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.wrap.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.wrap.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_wrap_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.sat.wrap.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.wrap.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.wrap.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_wrap_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.sat.wrap.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.wrap.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.wrap.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_wrap_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.sat.wrap.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.wrap.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.wrap.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_wrap_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.wrap.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.wrap.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.wrap.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_wrap_max(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.wrap.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.wrap.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.wrap.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_wrap_min(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.s32.u32.wrap.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.clamp.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.clamp.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_clamp_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.clamp.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.clamp.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.clamp.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_clamp_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.clamp.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.clamp.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.clamp.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_clamp_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.clamp.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.clamp.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.clamp.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_clamp_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.sat.clamp.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.clamp.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.clamp.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_clamp_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.sat.clamp.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.clamp.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.clamp.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_clamp_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.sat.clamp.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.wrap.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.wrap.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_wrap_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.sat.wrap.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.wrap.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.wrap.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_wrap_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.sat.wrap.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.wrap.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.wrap.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_wrap_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.sat.wrap.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.wrap.add d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.wrap.add")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_wrap_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.wrap.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.wrap.max d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.wrap.max")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_wrap_max(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.wrap.max {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.wrap.min d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.wrap.min")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_wrap_min(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vshl.u32.u32.u32.wrap.min {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.clamp d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_clamp_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.s32.s32.u32.clamp {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.s32.s32.u32.clamp {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.s32.s32.u32.clamp {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.s32.s32.u32.clamp {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.s32.s32.u32.clamp {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.s32.s32.u32.clamp {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.clamp d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_clamp_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.s32.s32.u32.sat.clamp {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.s32.s32.u32.sat.clamp {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.s32.s32.u32.sat.clamp {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.s32.s32.u32.sat.clamp {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.s32.s32.u32.sat.clamp {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.s32.s32.u32.sat.clamp {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.sat.wrap d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.sat.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_sat_wrap_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.s32.s32.u32.sat.wrap {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.s32.s32.u32.sat.wrap {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.s32.s32.u32.sat.wrap {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.s32.s32.u32.sat.wrap {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.s32.s32.u32.sat.wrap {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.s32.s32.u32.sat.wrap {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.s32.s32.u32.wrap d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.s32.u32.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_s32_u32_wrap_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.s32.s32.u32.wrap {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.s32.s32.u32.wrap {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.s32.s32.u32.wrap {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.s32.s32.u32.wrap {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.s32.s32.u32.wrap {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.s32.s32.u32.wrap {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.clamp d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_clamp_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.s32.u32.u32.clamp {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.s32.u32.u32.clamp {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.s32.u32.u32.clamp {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.s32.u32.u32.clamp {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.s32.u32.u32.clamp {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.s32.u32.u32.clamp {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.clamp d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_clamp_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.s32.u32.u32.sat.clamp {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.s32.u32.u32.sat.clamp {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.s32.u32.u32.sat.clamp {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.s32.u32.u32.sat.clamp {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.s32.u32.u32.sat.clamp {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.s32.u32.u32.sat.clamp {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.sat.wrap d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.sat.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_sat_wrap_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.s32.u32.u32.sat.wrap {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.s32.u32.u32.sat.wrap {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.s32.u32.u32.sat.wrap {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.s32.u32.u32.sat.wrap {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.s32.u32.u32.sat.wrap {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.s32.u32.u32.sat.wrap {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.s32.u32.u32.wrap d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.s32.u32.u32.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_s32_u32_u32_wrap_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.s32.u32.u32.wrap {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.s32.u32.u32.wrap {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.s32.u32.u32.wrap {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.s32.u32.u32.wrap {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.s32.u32.u32.wrap {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.s32.u32.u32.wrap {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.clamp d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_clamp_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.u32.s32.u32.clamp {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.u32.s32.u32.clamp {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.u32.s32.u32.clamp {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.u32.s32.u32.clamp {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.u32.s32.u32.clamp {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.u32.s32.u32.clamp {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.clamp d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_clamp_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.u32.s32.u32.sat.clamp {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.u32.s32.u32.sat.clamp {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.u32.s32.u32.sat.clamp {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.u32.s32.u32.sat.clamp {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.u32.s32.u32.sat.clamp {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.u32.s32.u32.sat.clamp {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.sat.wrap d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.sat.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_sat_wrap_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.u32.s32.u32.sat.wrap {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.u32.s32.u32.sat.wrap {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.u32.s32.u32.sat.wrap {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.u32.s32.u32.sat.wrap {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.u32.s32.u32.sat.wrap {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.u32.s32.u32.sat.wrap {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.u32.s32.u32.wrap d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.s32.u32.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_s32_u32_wrap_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.u32.s32.u32.wrap {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.u32.s32.u32.wrap {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.u32.s32.u32.wrap {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.u32.s32.u32.wrap {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.u32.s32.u32.wrap {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.u32.s32.u32.wrap {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.clamp d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_clamp_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.u32.u32.u32.clamp {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.u32.u32.u32.clamp {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.u32.u32.u32.clamp {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.u32.u32.u32.clamp {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.u32.u32.u32.clamp {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.u32.u32.u32.clamp {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.clamp d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.clamp")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_clamp_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.u32.u32.u32.sat.clamp {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.u32.u32.u32.sat.clamp {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.u32.u32.u32.sat.clamp {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.u32.u32.u32.sat.clamp {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.u32.u32.u32.sat.clamp {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.u32.u32.u32.sat.clamp {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.sat.wrap d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: executes
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.sat.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_sat_wrap_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.u32.u32.u32.sat.wrap {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.u32.u32.u32.sat.wrap {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.u32.u32.u32.sat.wrap {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.u32.u32.u32.sat.wrap {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.u32.u32.u32.sat.wrap {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.u32.u32.u32.sat.wrap {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
+}
+
+/// `vshl.u32.u32.u32.wrap d, a, b, c;`
+///
+/// Shifts a chosen byte, half or word, then can saturate, accumulate or merge.
+///
+/// - Floors: sm_20 and later from PTX 2.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_1_2!()]
+#[doc(alias = "vshl.u32.u32.u32.wrap")]
+#[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
+#[inline(always)]
+pub fn vshl_u32_u32_u32_wrap_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        match d_part {
+            Selector::B0 => { asm!("vshl.u32.u32.u32.wrap {0}.b0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B1 => { asm!("vshl.u32.u32.u32.wrap {0}.b1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B2 => { asm!("vshl.u32.u32.u32.wrap {0}.b2, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::B3 => { asm!("vshl.u32.u32.u32.wrap {0}.b3, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H0 => { asm!("vshl.u32.u32.u32.wrap {0}.h0, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            Selector::H1 => { asm!("vshl.u32.u32.u32.wrap {0}.h1, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); }
+            _ => panic!(),
+        }
+        d
+    })
 }

@@ -3,124 +3,548 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.s32.s32.s32 d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.s32.s32"]
-    pub fn vsub4_s32_s32_s32(a: i32, b: i32, c: i32) -> i32;
-    /// `vsub4.u32.s32.s32 d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.s32.s32"]
-    pub fn vsub4_u32_s32_s32(a: i32, b: i32, c: u32) -> u32;
+macro_rules! manual_9_7_20_2_3 {
+    () => { "- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)" };
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.s32.s32.s32.sat d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.s32.s32.sat"]
-    pub fn vsub4_s32_s32_s32_sat(a: i32, b: i32, c: i32) -> i32;
-    /// `vsub4.s32.s32.u32.sat d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.s32.u32.sat"]
-    pub fn vsub4_s32_s32_u32_sat(a: i32, b: u32, c: i32) -> i32;
-    /// `vsub4.s32.u32.s32.sat d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.u32.s32.sat"]
-    pub fn vsub4_s32_u32_s32_sat(a: u32, b: i32, c: i32) -> i32;
-    /// `vsub4.s32.u32.u32.sat d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.u32.u32.sat"]
-    pub fn vsub4_s32_u32_u32_sat(a: u32, b: u32, c: i32) -> i32;
-    /// `vsub4.u32.s32.s32.sat d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.s32.s32.sat"]
-    pub fn vsub4_u32_s32_s32_sat(a: i32, b: i32, c: u32) -> u32;
-    /// `vsub4.u32.s32.u32.sat d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.s32.u32.sat"]
-    pub fn vsub4_u32_s32_u32_sat(a: i32, b: u32, c: u32) -> u32;
-    /// `vsub4.u32.u32.s32.sat d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.u32.s32.sat"]
-    pub fn vsub4_u32_u32_s32_sat(a: u32, b: i32, c: u32) -> u32;
-    /// `vsub4.u32.u32.u32 d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.u32.u32"]
-    pub fn vsub4_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `vsub4.u32.u32.u32.sat d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.u32.u32.sat"]
-    pub fn vsub4_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32;
-    /// `vsub4.u32.u32.u32.add d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.u32.u32.add"]
-    pub fn vsub4_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
+/// `vsub4.s32.s32.s32 d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.s32.s32")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_s32_s32(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.s32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.s32.s32.u32 d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.s32.u32"]
-    pub fn vsub4_s32_s32_u32(a: i32, b: u32, c: i32) -> i32;
-    /// `vsub4.s32.u32.s32 d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.u32.s32"]
-    pub fn vsub4_s32_u32_s32(a: u32, b: i32, c: i32) -> i32;
-    /// `vsub4.u32.s32.u32 d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.s32.u32"]
-    pub fn vsub4_u32_s32_u32(a: i32, b: u32, c: u32) -> u32;
-    /// `vsub4.u32.u32.s32 d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.u32.s32"]
-    pub fn vsub4_u32_u32_s32(a: u32, b: i32, c: u32) -> u32;
+/// `vsub4.s32.s32.s32.sat d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.s32.s32.sat")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_s32_s32_sat(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.s32.s32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.s32.u32.u32 d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.u32.u32"]
-    pub fn vsub4_s32_u32_u32(a: u32, b: u32, c: i32) -> i32;
+/// `vsub4.s32.s32.u32 d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.s32.u32")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_s32_u32(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.s32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.s32.s32.s32.add d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.s32.s32.add"]
-    pub fn vsub4_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32;
-    /// `vsub4.u32.s32.s32.add d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.s32.s32.add"]
-    pub fn vsub4_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
+/// `vsub4.s32.s32.u32.sat d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.s32.u32.sat")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_s32_u32_sat(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.s32.u32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.s32.s32.u32.add d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.s32.u32.add"]
-    pub fn vsub4_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vsub4.s32.u32.s32.add d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.u32.s32.add"]
-    pub fn vsub4_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
-    /// `vsub4.u32.s32.u32.add d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.s32.u32.add"]
-    pub fn vsub4_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vsub4.u32.u32.s32.add d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.u32.s32.add"]
-    pub fn vsub4_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
+/// `vsub4.s32.u32.s32 d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.u32.s32")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_u32_s32(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.u32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.s32.u32.u32.add d, a, b, c;`
-    #[body = 0, spelling = "vsub4.s32.u32.u32.add"]
-    pub fn vsub4_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
+/// `vsub4.s32.u32.s32.sat d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.u32.s32.sat")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_u32_s32_sat(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.u32.s32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }
 
-bodies! {
-    0 => { let d: i32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack)); d }
+/// `vsub4.s32.u32.u32 d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.u32.u32")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_u32_u32(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.u32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.s32.u32.u32.sat d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.u32.u32.sat")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_u32_u32_sat(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.u32.u32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.s32.s32 d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.s32.s32")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_s32_s32(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.s32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.s32.s32.sat d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.s32.s32.sat")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_s32_s32_sat(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.s32.s32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.s32.u32 d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.s32.u32")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_s32_u32(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.s32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.s32.u32.sat d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.s32.u32.sat")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_s32_u32_sat(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.s32.u32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.u32.s32 d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.u32.s32")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_u32_s32(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.u32.s32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.u32.s32.sat d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.u32.s32.sat")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_u32_s32_sat(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.u32.s32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.u32.u32 d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.u32.u32")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_u32_u32(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.u32.u32 {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.u32.u32.sat d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.u32.u32.sat")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.u32.u32.sat {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.s32.s32.s32.add d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.s32.s32.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.s32.s32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.s32.s32.u32.add d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.s32.u32.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.s32.u32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.s32.u32.s32.add d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.u32.s32.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.u32.s32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.s32.u32.u32.add d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.s32.u32.u32.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32 {
+    device!(unsafe {
+        let d: i32;
+        asm!("vsub4.s32.u32.u32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.s32.s32.add d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.s32.s32.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.s32.s32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.s32.u32.add d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.s32.u32.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.s32.u32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.u32.s32.add d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// <div class="warning">
+///
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.
+///
+/// </div>
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.u32.s32.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.u32.s32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `vsub4.u32.u32.u32.add d, a, b, c;`
+///
+/// Does arithmetic on four 8-bit lanes, and merges or sums the results.
+///
+/// - Floors: sm_30 and later from PTX 3.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_20_2_3!()]
+#[doc(alias = "vsub4.u32.u32.u32.add")]
+#[cfg_attr(lacks = "sm30_ptx30", unavailable(sm30_ptx30))]
+#[inline(always)]
+pub fn vsub4_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("vsub4.u32.u32.u32.add {0}, {1}, {2}, {3};", out(reg32) d, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem, nostack));
+        d
+    })
 }

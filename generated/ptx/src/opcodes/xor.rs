@@ -3,30 +3,84 @@
 
 #![allow(unused, clippy::all)]
 
-use crate::__private::*;
-use crate::functions::{bodies, functions};
+use crate::prelude::*;
 
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Keeps the bits in which two values differ, or XORs two predicates.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-xor)";
-
-    /// `xor.b16 d, a, b;`
-    #[body = 0, spelling = "xor.b16"]
-    pub fn xor_b16(a: u16, b: u16) -> u16;
-    /// `xor.b32 d, a, b;`
-    #[body = 1, spelling = "xor.b32"]
-    pub fn xor_b32(a: u32, b: u32) -> u32;
-    /// `xor.b64 d, a, b;`
-    #[body = 2, spelling = "xor.b64"]
-    pub fn xor_b64(a: u64, b: u64) -> u64;
-    /// `xor.pred d, a, b;`
-    #[body = 3, spelling = "xor.pred"]
-    pub fn xor_pred(a: bool, b: bool) -> bool;
+macro_rules! manual_9_7_9_3 {
+    () => { "- Manual: [section 9.7.9.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-xor)" };
 }
 
-bodies! {
-    0 => { let d: u16; asm!("$spelling {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack)); d }
-    1 => { let d: u32; asm!("$spelling {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack)); d }
-    2 => { let d: u64; asm!("$spelling {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack)); d }
-    3 => { let d: u32; asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; .reg .pred ptx_2; setp.ne.u32 ptx_2, {2}, 0; $spelling ptx_0, ptx_1, ptx_2; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) b as u32, options(pure, nomem, nostack)); d != 0 }
+/// `xor.b16 d, a, b;`
+///
+/// Keeps the bits in which two values differ, or XORs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_3!()]
+#[doc(alias = "xor.b16")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn xor_b16(a: u16, b: u16) -> u16 {
+    device!(unsafe {
+        let d: u16;
+        asm!("xor.b16 {0}, {1}, {2};", out(reg16) d, in(reg16) a, in(reg16) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `xor.b32 d, a, b;`
+///
+/// Keeps the bits in which two values differ, or XORs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_3!()]
+#[doc(alias = "xor.b32")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn xor_b32(a: u32, b: u32) -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("xor.b32 {0}, {1}, {2};", out(reg32) d, in(reg32) a, in(reg32) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `xor.b64 d, a, b;`
+///
+/// Keeps the bits in which two values differ, or XORs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_3!()]
+#[doc(alias = "xor.b64")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn xor_b64(a: u64, b: u64) -> u64 {
+    device!(unsafe {
+        let d: u64;
+        asm!("xor.b64 {0}, {1}, {2};", out(reg64) d, in(reg64) a, in(reg64) b, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `xor.pred d, a, b;`
+///
+/// Keeps the bits in which two values differ, or XORs two predicates.
+///
+/// - Floors: sm_10 and later from PTX 1.0
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_9_3!()]
+#[doc(alias = "xor.pred")]
+#[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
+#[inline(always)]
+pub fn xor_pred(a: bool, b: bool) -> bool {
+    device!(unsafe {
+        let d: u32;
+        asm!("{{ .reg .pred ptx_0; .reg .pred ptx_1; setp.ne.u32 ptx_1, {1}, 0; .reg .pred ptx_2; setp.ne.u32 ptx_2, {2}, 0; xor.pred ptx_0, ptx_1, ptx_2; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) d, in(reg32) a as u32, in(reg32) b as u32, options(pure, nomem, nostack));
+        d != 0
+    })
 }
