@@ -1,6 +1,6 @@
 //! Groups: the forms of one opcode that differ in their spelling alone.
 //!
-//! An ISA has a tenth as many groups as forms, so what follows from a form's operands, contract or
+//! An ISA has a fifth as many groups as forms, so what follows from a form's operands, contract or
 //! measurements is worked out once for its group.
 
 use std::hash::BuildHasher;
