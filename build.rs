@@ -1,7 +1,38 @@
-//! The embedded folders are not Rust source, so cargo has to be told about them.
+//! Tells cargo about the embedded folders, and names the rules that this build expands by.
 
-fn main() {
-    for folder in ["data", "migrations", "templates"] {
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::{env, fs, io};
+
+use walkdir::WalkDir;
+
+/// All that decides which forms a page gives. A published package lacks the members' folders, but
+/// there the version number stands for them.
+const RULES: [&str; 4] = [
+    "data",
+    "isa-db/model/src",
+    "isa-db/rules/src",
+    "scraper/src",
+];
+
+fn main() -> io::Result<()> {
+    for folder in ["migrations", "templates"] {
         println!("cargo::rerun-if-changed={folder}");
     }
+    let mut hasher = DefaultHasher::new();
+    env::var_os("CARGO_PKG_VERSION").hash(&mut hasher);
+    for folder in RULES
+        .into_iter()
+        .filter(|folder| Path::new(folder).is_dir())
+    {
+        println!("cargo::rerun-if-changed={folder}");
+        for entry in WalkDir::new(folder).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                fs::read(entry.path())?.hash(&mut hasher);
+            }
+        }
+    }
+    println!("cargo::rustc-env=PTXGEN_RULES={:016x}", hasher.finish());
+    Ok(())
 }

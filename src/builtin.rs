@@ -2,12 +2,17 @@
 
 use include_dir::{Dir, DirEntry, include_dir};
 use ptxgen_isa_db::curated::CuratedError;
+use ptxgen_isa_db::review::{Review, Reviewed};
+use ptxgen_isa_db::snapshot::Snapshot;
 use ptxgen_isa_db::{Curated, Vocabulary};
 
 static CURATED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data/curated");
 static SNAPSHOT: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data/snapshot");
 static MIGRATIONS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
+
+/// Names the data and the code that this build expands a manual by.
+pub const RULES: &str = env!("PTXGEN_RULES");
 
 /// A file's path within its folder, and its text.
 pub type File = (&'static str, &'static str);
@@ -35,7 +40,29 @@ pub fn template_files() -> Vec<File> {
 }
 
 pub fn curated() -> Result<Curated, CuratedError> {
-    Curated::parse(curated_files())
+    Ok(Curated::parse(curated_files())?.with_review(review))
+}
+
+pub fn reviewed() -> Result<Reviewed, CuratedError> {
+    let file = CURATED.get_file(Reviewed::FILE);
+    Reviewed::parse(
+        file.and_then(|file| file.contents_utf8())
+            .unwrap_or_default(),
+    )
+}
+
+/// A manual that the snapshot lacks counts as not reviewed.
+fn review() -> Review {
+    const TESTED: &str = "the built-in files are valid";
+    let snapshot = Snapshot::new(snapshot_files());
+    let reviewed = reviewed().expect(TESTED);
+    let manuals = reviewed
+        .versions()
+        .filter_map(|it| snapshot.manual_of(it).ok());
+    Review::new(
+        manuals.collect(),
+        Curated::parse(curated_files()).expect(TESTED),
+    )
 }
 
 /// The vocabulary alone, which is far quicker to read than all the curated rules.

@@ -40,6 +40,10 @@ pub fn warn(message: &str) {
     anstream::eprintln!("{0}warning:{0:#} {message}", WARNING.bold());
 }
 
+pub fn note(message: &str) {
+    anstream::eprintln!("{BOLD}note:{BOLD:#} {message}");
+}
+
 pub fn error(message: &str) {
     anstream::eprintln!("{ERROR}error:{ERROR:#} {message}");
 }

@@ -6,7 +6,7 @@ pub mod snapshot;
 pub mod store;
 
 pub use ptxgen_isa_model::*;
-pub use ptxgen_isa_rules::{Curated, curated, expand};
+pub use ptxgen_isa_rules::{Curated, curated, expand, review};
 
 /// Frees a value of very many allocations, such as a whole ISA, without making the caller wait.
 pub fn drop_in_background(value: impl Send + 'static) {

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use ptxgen_isa_model::{OperandPattern, Pattern, Rule, Slot};
 use regex::Regex;
 
-use crate::syntax::{Unread, without_comment};
+use crate::syntax::{Unread, tidy_dots, without_comment};
 
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\.sreg\s+(?:\.v([248])\s+)?\.([a-z0-9]+)\s+([^;]+);?$").unwrap()
+    Regex::new(r"^\.sreg\s*(?:\.v([248])\s*)?\.([a-z0-9]+)\s+([^;]+);*$").unwrap()
 });
 static NAME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(%[A-Za-z0-9_]+(?:\.[a-z])?)(?:<([0-9]{1,3})>)?$").unwrap());
@@ -16,7 +16,7 @@ static NAME: LazyLock<Regex> =
 pub(crate) fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
     let (mut rules, mut unread) = (Vec::new(), Vec::new());
     for (line, text) in (1..).zip(text.lines().map(|line| without_comment(line).trim())) {
-        match declaration(line, text) {
+        match declaration(line, &tidy_dots(text)) {
             Some(declared) => rules.extend(declared),
             None if text.is_empty() => {}
             None => unread.push(Unread::new(line, text, "it is no `.sreg` declaration")),

@@ -40,11 +40,11 @@ pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {
             wanted: version,
         });
     }
-    if !text.contains("</html>") && !text.contains("</HTML>") {
+    let unclosed = unclosed_blocks(&text)?;
+    // A minifier may drop `</html>`, but no end tag of a section or a `<div>`.
+    let has_end = text.contains("</html>") || text.contains("</HTML>");
+    if !has_end && (unclosed > 0 || !text.contains("</section>")) {
         return Err(PageError::CutShort);
-    }
-    if nests_too_deep(&text) {
-        return Err(PageError::TooDeep);
     }
     Ok(text)
 }
@@ -71,29 +71,31 @@ fn version_in_title(text: &str) -> Option<Version> {
     TITLE.captures(text)?[1].parse().ok()
 }
 
-fn nests_too_deep(text: &str) -> bool {
+/// How many sections and `<div>`s have no end tag.
+fn unclosed_blocks(text: &str) -> Result<usize, PageError> {
     // These have no end tag, or need none.
-    const FLAT: [&str; 20] = [
-        "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link",
-        "meta", "option", "p", "source", "td", "th", "tr", "wbr",
+    const FLAT: [&str; 28] = [
+        "area", "base", "body", "br", "caption", "col", "colgroup", "dd", "dt", "embed", "head",
+        "hr", "html", "img", "input", "li", "link", "meta", "option", "p", "source", "tbody", "td",
+        "tfoot", "th", "thead", "tr", "wbr",
     ];
-    let mut depth = 0usize;
+    let (mut depth, mut open_blocks) = (0usize, 0usize);
     for tag in text.split('<').skip(1) {
         let inner = tag.strip_prefix('/');
         let rest = inner.unwrap_or(tag);
         let name = &rest[..rest
             .find(|c: char| !c.is_ascii_alphanumeric())
             .unwrap_or(rest.len())];
+        let step = if inner.is_some() { -1 } else { 1 };
         if !name.is_empty() && !FLAT.iter().any(|flat| flat.eq_ignore_ascii_case(name)) {
-            depth = if inner.is_some() {
-                depth.saturating_sub(1)
-            } else {
-                depth + 1
-            };
+            depth = depth.saturating_add_signed(step);
+        }
+        if ["section", "div"].contains(&name) {
+            open_blocks = open_blocks.saturating_add_signed(step);
         }
         if depth > MAX_NESTING {
-            return true;
+            return Err(PageError::TooDeep);
         }
     }
-    false
+    Ok(open_blocks)
 }

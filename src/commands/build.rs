@@ -61,12 +61,12 @@ Examples:
   ptxgen build kernels --target sm_90a --out kernels.ptx
   ptxgen build kernels --target sm_90a --ptx 9.4 --out kernels.ptx --cubin kernels.cubin";
 
-pub fn run(args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
-    // The built-in manual answers at once, and a database in the folder should not change what a
-    // build makes.
-    let manual = snapshot::Snapshot::new(ptxgen::builtin::snapshot_files()).manual()?;
+pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
+    let manual = manual(&args, database)?;
     let target = manual.targets.resolve(&args.target)?;
-    let version = args.ptx.unwrap_or_else(|| default_version(target));
+    let first = manual.targets.get(target).map(|info| info.since);
+    let usual = first.into_iter().fold(default_version(target), Ord::max);
+    let version = args.ptx.unwrap_or(usual);
     check_version(&manual, target, version)?;
     let assembler = assembler(&args, &manual, target)?;
 
@@ -85,6 +85,27 @@ pub fn run(args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
     write_together(&outputs)?;
     report(&args, &manual, &module, assembly.as_ref())?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The built-in manual, so that a database in the folder does not change what a build makes. The
+/// database's stands in only if it alone knows the target and the version.
+fn manual(args: &Args, database: &Database) -> anyhow::Result<Manual> {
+    let has_target = |manual: &Manual| manual.targets.resolve(&args.target).is_ok();
+    let has_version = |manual: &Manual| {
+        args.ptx
+            .is_none_or(|asked| manual.versions().any(|it| it == asked))
+    };
+    let built_in = snapshot::Snapshot::new(ptxgen::builtin::snapshot_files()).manual()?;
+    if has_target(&built_in) && has_version(&built_in) {
+        return Ok(built_in);
+    }
+    for version in database.stored_versions()?.into_iter().rev() {
+        let stored = database.at(version).manual()?;
+        if has_target(&stored) && (has_version(&stored) || !has_target(&built_in)) {
+            return Ok(stored);
+        }
+    }
+    Ok(built_in)
 }
 
 fn builder(args: &Args, target: Target) -> Builder {

@@ -4,7 +4,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_analysis::diff::{Changes, Diff, FormName, Name, SectionChanges, diff};
+use ptxgen_analysis::diff::{
+    Changes, Diff, FormName, Name, SectionChanges, deprecated_forms, diff,
+};
 use ptxgen_isa_db::{Manual, Version, describe};
 
 use crate::database::Database;
@@ -15,9 +17,7 @@ use crate::output::{self, BOLD, DIM, TextOrJson, counted, printable};
 const PATTERNS_OF_A_GROUP: usize = 3;
 
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  ptxgen scrape --isa 9.2\n  ptxgen diff 9.2 9.4\n  ptxgen diff 9.2 9.4 --format json"
-)]
+#[command(after_help = "Examples:\n  ptxgen diff 9.4 9.5\n  ptxgen diff 9.2 9.4 --format json")]
 pub struct Args {
     /// The ISA version to compare from
     from: Version,
@@ -34,10 +34,14 @@ pub struct Args {
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let load = |version| database.at(version).load(&Filters::default());
     let (old, new) = (load(args.from)?, load(args.to)?);
-    let diff = diff(&old, &new, &builtin::vocabulary()?);
+    let vocabulary = builtin::vocabulary()?;
+    let answer = Answer {
+        diff: diff(&old, &new, &vocabulary),
+        deprecated_forms: deprecated_forms(args.from, &new, &vocabulary),
+    };
     let mut out = output::stdout();
     match args.format {
-        TextOrJson::Json => writeln!(out, "{}", serde_json::to_string(&diff)?)?,
+        TextOrJson::Json => writeln!(out, "{}", serde_json::to_string(&answer)?)?,
         TextOrJson::Text => {
             let listing = Listing::new(if args.all {
                 usize::MAX
@@ -50,11 +54,18 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
                 old: &old.manual,
                 new: &new.manual,
             }
-            .write(&diff)?;
+            .write(&answer)?;
         }
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)
+}
+
+#[derive(serde::Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    diff: Diff<'a>,
+    deprecated_forms: Vec<FormName<'a>>,
 }
 
 /// Writes a diff as release notes.
@@ -66,7 +77,8 @@ struct ReleaseNotes<'a, W> {
 }
 
 impl<W: Write> ReleaseNotes<'_, W> {
-    fn write(&mut self, diff: &Diff<'_>) -> io::Result<()> {
+    fn write(&mut self, answer: &Answer<'_>) -> io::Result<()> {
+        let diff = &answer.diff;
         let total =
             |of: fn(&SectionChanges<'_>) -> usize| diff.changes.iter().map(of).sum::<usize>();
         let (added, removed) = (
@@ -105,6 +117,11 @@ impl<W: Write> ReleaseNotes<'_, W> {
             self.sections(&format!("Removed {kind}"), removed, &[])?;
         }
         self.sections("Deprecated", &diff.deprecated, &[])?;
+        if !answer.deprecated_forms.is_empty() {
+            writeln!(self.out, "\n{BOLD}Deprecated forms{BOLD:#}")?;
+            let spellings = answer.deprecated_forms.iter().map(|name| name.spelling);
+            self.listing.write(&mut self.out, "  ", spellings)?;
+        }
 
         let listed = kinds
             .iter()

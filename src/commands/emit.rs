@@ -116,7 +116,8 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
             counted(files.iter().len(), "file"),
         );
         anstream::eprintln!(
-            "{name}: {count} in {places} ({written} written, {} deleted)",
+            "{name}: {count} for PTX ISA {} in {places} ({written} written, {} deleted)",
+            isa.manual.version,
             deleted.count()
         );
     }

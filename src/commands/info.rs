@@ -32,7 +32,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
                 source.version,
                 |_| Ok::<_, StoreError>(Selection::default()),
             )?;
-        Ok((data, source.store.versions()?, isa))
+        Ok((data, source.versions.to_vec(), isa))
     })?;
     let manual = &isa.manual;
     let count = |wanted: &dyn Fn(&Form) -> bool| {

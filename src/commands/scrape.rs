@@ -4,17 +4,18 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ptxgen::builtin;
 use ptxgen_isa_db::expand::expand;
-use ptxgen_isa_db::snapshot::{Results, Snapshot};
-use ptxgen_isa_db::{Disposition, Isa, SectionKind, Version, drop_in_background};
+use ptxgen_isa_db::review::unreviewed_changes;
+use ptxgen_isa_db::snapshot::Snapshot;
+use ptxgen_isa_db::{Disposition, Form, Isa, SectionKind, Version, drop_in_background};
 use ptxgen_scraper::download::{Downloader, Event};
 use ptxgen_scraper::{address, read_manual, text};
 
 use crate::database::{Database, cache_folder};
-use crate::output::{printable, warn};
+use crate::output::{counted, printable, warn};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -22,7 +23,7 @@ pub struct Args {
     /// A saved page, or an address, to read in place of NVIDIA's
     #[arg(long, value_name = "FILE|URL")]
     from: Option<String>,
-    /// Exit with status 1 if some line could not be read
+    /// Exit with status 1 if some line could not be read, or the manual has changes that nobody has reviewed
     #[arg(long)]
     strict: bool,
     /// Download the page even if the cache has it
@@ -38,34 +39,41 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  ptxgen scrape --isa 9.4
+  ptxgen scrape --isa 9.5
   ptxgen scrape --isa 9.2 --from saved/index.html --strict";
 
 pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     let version = database
         .isa
-        .context("say which manual to read, such as `--isa 9.4`")?;
+        .context("say which manual to read, such as `--isa 9.5`")?;
     let (origin, page) = args.page(version)?;
     let curated = builtin::curated()?;
-    let (read, results) = std::thread::scope(|scope| {
-        let results = scope.spawn(|| known_results(database, version));
-        (
-            read_manual(&page, version, &origin, &curated),
-            results.join(),
-        )
-    });
+    let (read, results) = rayon::join(
+        || read_manual(&page, version, &origin, &curated),
+        || Snapshot::new(builtin::snapshot_files()).results(),
+    );
     let (manual, mut problems) = read.with_context(|| format!("{origin} is refused"))?;
-    let results = results.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let (isa, unexpanded) = expand(manual, &curated);
     problems.extend(unexpanded);
-    let isa = results.lend_to(isa);
+    let changes = unreviewed_changes(&isa, &curated);
+
+    // A scrape loses neither what the snapshot has measured, nor what the database has since.
+    let results = results?;
+    let mut isa = results.lend_to(isa);
     drop_in_background(results);
-    let changed = database.save(&isa)?;
+    if let Some(earlier) = database.stored(version)? {
+        isa = isa.with_results_of(&earlier);
+        drop_in_background(earlier);
+    }
+    let has_changed = database.save(&isa, &page)?;
 
     for problem in &problems {
         warn(&printable(&problem.to_string()));
     }
-    let outcome = if changed {
+    for change in &changes {
+        warn(&printable(change));
+    }
+    let outcome = if has_changed {
         "Wrote"
     } else {
         "Nothing changed in"
@@ -77,26 +85,28 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
         database.path().display()
     )?;
     drop_in_background(isa);
-    if args.strict && !problems.is_empty() {
-        bail!(
-            "{} line(s) could not be read, and the rest is stored; data/curated/ takes errata for them",
-            problems.len()
-        );
+    if let Some(&newest) = database.stored_versions()?.last() {
+        database.note_if_older(newest)?;
     }
+    ensure!(
+        !args.strict || problems.is_empty(),
+        "{} line(s) could not be read, and the rest is stored; data/curated/ takes errata for them",
+        problems.len()
+    );
+    ensure!(
+        !args.strict || changes.is_empty(),
+        "PTX ISA {version} is stored, with {} that nobody has reviewed; docs/new-isa.md says how to review them",
+        counted(changes.len(), "change")
+    );
     Ok(ExitCode::SUCCESS)
 }
 
-/// What the snapshot has measured, and what the database has since: a scrape loses neither.
-fn known_results(database: &Database, version: Version) -> anyhow::Result<Results> {
-    let mut results = Snapshot::new(builtin::snapshot_files()).results()?;
-    if let Some(earlier) = database.stored(version)? {
-        results.absorb(&earlier);
-    }
-    Ok(results)
-}
-
 fn summary(isa: &Isa) -> String {
-    let sections = |kind: SectionKind| isa.manual.sections_of(kind).count();
+    let sections = |kind: SectionKind| {
+        let sections = isa.manual.sections_of(kind);
+        sections.filter(|section| section.is_documented()).count()
+    };
+    let count = |wanted: &dyn Fn(&Form) -> bool| isa.forms.iter().filter(|it| wanted(it)).count();
     let mut summary = format!(
         "PTX ISA {}: {} instructions with {} forms, {} sections of special registers, {} directives, {} targets.",
         isa.manual.version,
@@ -106,25 +116,24 @@ fn summary(isa: &Isa) -> String {
         sections(SectionKind::Directive),
         isa.manual.targets.iter().len(),
     );
-    let unmeasured = isa
-        .forms
-        .iter()
-        .filter(|form| form.verdict.is_none())
-        .count();
-    if unmeasured > 0 {
-        summary += &format!(
-            "\n{unmeasured} forms have only the manual's floors; `ptxgen verify` measures them."
-        );
-    }
-    let unreviewed = isa
-        .forms
-        .iter()
-        .filter(|form| form.disposition == Disposition::RawOnly)
-        .count();
-    if unreviewed > 0 {
-        summary += &format!(
-            "\n{unreviewed} forms are unreviewed; `ptxgen query --disposition raw-only` lists them."
-        );
+    let remarks = [
+        (
+            count(&|form| !isa.manual.rule(form.rule).is_documented()),
+            "are no longer documented, and come from an earlier manual",
+        ),
+        (
+            count(&|form| form.verdict.is_none()),
+            "have only the manual's floors; `ptxgen verify` measures them",
+        ),
+        (
+            count(&|form| form.disposition == Disposition::RawOnly),
+            "are unreviewed; `ptxgen query --disposition raw-only` lists them",
+        ),
+    ];
+    for (forms, remark) in remarks {
+        if forms > 0 {
+            summary += &format!("\n{forms} forms {remark}.");
+        }
     }
     summary
 }

@@ -2,9 +2,12 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
-use ptxgen_isa_db::snapshot;
-use ptxgen_toolchain::build::write_whole;
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use ptxgen::builtin;
+use ptxgen_isa_db::Isa;
+use ptxgen_isa_db::snapshot::{Snapshot, write_versions};
+use ptxgen_toolchain::build::write_together;
 
 use crate::database::Database;
 use crate::filters::Filters;
@@ -15,30 +18,64 @@ pub struct Args {
     /// The folder to write; in ptxgen's own source it is data/snapshot
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// What to record of the page's origin, in place of its file name or address
+    /// What to record of the origin of the database's newest page, in place of its file name or address
     #[arg(long, value_name = "TEXT")]
     origin: Option<String>,
 }
 
 const EXAMPLES: &str = "\
+It writes the built-in versions and the database's, which share their results; with --isa, that version alone.
+
 Examples:
   ptxgen snapshot --db verified.db --out data/snapshot";
 
-pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
-    let mut isa = database.load(&Filters::default())?;
-    if let Some(origin) = args.origin {
+pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+    let answering = database.read(|source| Ok(source.version))?;
+    let mut isas = match database.isa {
+        Some(_) => vec![database.load(&Filters::default())?],
+        None => all_versions(database)?,
+    };
+    if let Some(origin) = args.origin
+        && let Some(isa) = isas.iter_mut().find(|isa| isa.manual.version == answering)
+    {
         isa.manual.source.origin = origin;
     }
-    for (name, text) in snapshot::write(&isa) {
-        let path = args.out.join(name);
-        write_whole(&path, text.as_bytes())
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    writeln!(
-        std::io::stdout(),
-        "Wrote PTX ISA {} to {}.",
-        isa.manual.version,
-        args.out.display()
-    )?;
+    let texts = write_versions(&isas);
+    let paths = texts
+        .iter()
+        .map(|(name, _)| args.out.join(name))
+        .collect_vec();
+    let contents = texts.iter().map(|(_, text)| text.as_bytes());
+    let files = paths
+        .iter()
+        .map(PathBuf::as_path)
+        .zip(contents)
+        .collect_vec();
+    let out = args.out.display();
+    write_together(&files)
+        .with_context(|| format!("cannot write the snapshot, so {out} is as it was"))?;
+
+    let versions = isas.iter().map(|isa| isa.manual.version).join(", ");
+    writeln!(std::io::stdout(), "Wrote PTX ISA {versions} to {out}.")?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Oldest first, each with the latest results that any of them has.
+fn all_versions(database: &Database) -> Result<Vec<Isa>> {
+    let built_in = Snapshot::new(builtin::snapshot_files());
+    let (stored, mut results) = (database.stored_versions()?, built_in.results()?);
+    let mut isas = Vec::new();
+    for version in built_in
+        .versions()?
+        .into_iter()
+        .merge(stored.clone())
+        .dedup()
+    {
+        let isa = database.at(version).load(&Filters::default())?;
+        if stored.contains(&version) {
+            results.absorb(&isa);
+        }
+        isas.push(isa);
+    }
+    Ok(isas.into_iter().map(|isa| results.lend_to(isa)).collect())
 }

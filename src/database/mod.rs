@@ -1,18 +1,22 @@
 //! Which data a command works on: the user's database, or the built-in snapshot.
 
-mod snapshot;
+mod cache;
+mod fresh;
 
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use ptxgen::builtin;
+use ptxgen_isa_db::snapshot::Snapshot;
 use ptxgen_isa_db::store::{Schema, Selection, Store, StoreError, Unit};
 use ptxgen_isa_db::{Form, Isa, Manual, Version};
 
 pub use ptxgen_toolchain::build::cache_folder;
 
 use crate::filters::Filters;
+use crate::output::note;
 
 const DEFAULT_FILE: &str = "ptxgen.db";
 
@@ -39,6 +43,8 @@ pub struct Database {
 pub struct Source<'a> {
     pub store: &'a mut Store,
     pub version: Version,
+    /// All that the database holds, or all that are built in.
+    pub versions: &'a [Version],
     /// The user's database; none for the snapshot.
     pub file: Option<&'a Path>,
 }
@@ -109,7 +115,13 @@ impl Database {
         self.read(|source| source.store.count(source.version, unit, &selection))
     }
 
-    /// All that the user's own file holds of an ISA version; never the snapshot.
+    /// The versions in the user's own file, oldest first.
+    pub fn stored_versions(&self) -> Result<Vec<Version>> {
+        let versions = self.read_file(|store| Ok(store.versions()?))?;
+        Ok(versions.unwrap_or_default())
+    }
+
+    /// All that the user's own file holds of an ISA version, whichever rules expanded it.
     pub fn stored(&self, version: Version) -> Result<Option<Isa>> {
         let Some(mut store) = self.open()? else {
             return Ok(None);
@@ -122,64 +134,130 @@ impl Database {
         load().map_err(|error| self.blame(error.into()))
     }
 
-    /// Replaces one ISA version in one transaction, and returns whether that changed anything.
-    pub fn save(&self, isa: &Isa) -> Result<bool> {
-        self.write(|store| store.save(isa))
+    /// Replaces one ISA version by what was read from `page`, and returns whether that changed anything.
+    pub fn save(&self, isa: &Isa, page: &str) -> Result<bool> {
+        self.write(|store| {
+            let has_changed = store.save_scraped(isa, builtin::RULES, page)?;
+            fresh::refresh(store)?;
+            Ok(has_changed)
+        })
     }
 
-    /// Stores new verdicts, floors and lowerings of some candidates, in one transaction.
+    /// Stores new results of some candidates, in one transaction.
     ///
     /// A database that lacks the version gets it from the snapshot first.
     pub fn update(&self, version: Version, forms: &[Form]) -> Result<()> {
         let source = self.writable().at(version);
-        if source.read(|source| Ok(source.file.is_none()))? {
-            let snapshot = source.load(&Filters::default())?;
-            self.write(|store| store.save_if_absent(&snapshot))?;
-        }
-        self.write(|store| store.update(version, forms))
+        let is_built_in = source.read(|source| Ok(source.file.is_none()))?;
+        let copy = is_built_in
+            .then(|| source.load(&Filters::default()))
+            .transpose()?;
+        self.write(|store| {
+            fresh::refresh(store)?;
+            if let Some(isa) = &copy {
+                store.save_built_in(isa, builtin::RULES)?;
+            }
+            Ok(store.update(version, forms)?)
+        })
     }
 
-    /// Runs `work` on the store that has the version asked for. It runs again if the snapshot's cache proves damaged.
+    /// Runs `work` on the store that has the version asked for. It runs again if a cached one proves damaged.
     pub fn read<T>(&self, mut work: impl FnMut(Source<'_>) -> Result<T>) -> Result<T> {
+        let built_in = Snapshot::new(builtin::snapshot_files()).versions()?;
         let mut held = Vec::new();
-        if let Some(mut store) = self.open()? {
-            held = store.versions().map_err(|error| self.blame(error.into()))?;
-            if let Some(&version) = held
-                .iter()
-                .rfind(|&&version| self.isa.is_none_or(|asked| asked == version))
-            {
-                let source = Source {
-                    store: &mut store,
-                    version,
-                    file: Some(self.path()),
-                };
-                return work(source).map_err(|error| self.blame(error));
+        let answer = self.read_file(|store| {
+            held = store.versions()?;
+            let Some(version) = self.choose(&held) else {
+                return Ok(None);
+            };
+            if self.isa.is_none() {
+                self.note_if_older(version)?;
             }
-        } else if self.db.is_some() && !self.writes {
-            let path = self.path().display();
-            bail!(
-                "there is no database {path}; make it with `ptxgen scrape`, or drop --db and PTXGEN_DB to use the built-in snapshot"
-            );
+            let file = Some(self.path());
+            work(Source {
+                store,
+                version,
+                versions: &held,
+                file,
+            })
+            .map(Some)
+        })?;
+        match answer {
+            Some(Some(answer)) => return Ok(answer),
+            None if self.db.is_some() && !self.writes => bail!(
+                "there is no database {}; make it with `ptxgen scrape`, or drop --db and PTXGEN_DB to use the built-in snapshot",
+                self.path().display()
+            ),
+            _ => {}
         }
-        snapshot::read(
-            |store, version| match self.isa.filter(|&asked| asked != version) {
-                None => work(Source {
+        let Some(version) = self.choose(&built_in) else {
+            let asked = self.isa.context("the built-in snapshot is empty")?;
+            let known = held.iter().chain(&built_in).sorted().dedup().join(", ");
+            bail!(
+                "there is no data for PTX ISA {asked}, only for {known}; get it with `ptxgen scrape --isa {asked}`"
+            )
+        };
+        cache::read(
+            &format!("built-in {version}"),
+            || fresh::built_in_store(version),
+            |store| {
+                work(Source {
                     store,
                     version,
+                    versions: &built_in,
                     file: None,
-                }),
-                Some(asked) => {
-                    let known = held.iter().chain([&version]).sorted().dedup().join(", ");
-                    bail!(
-                        "there is no data for PTX ISA {asked}, only for {known}; get it with `ptxgen scrape --isa {asked}`"
-                    )
-                }
+                })
             },
         )
     }
 
-    /// The user's database, if its file is there.
-    pub fn open(&self) -> Result<Option<Store>> {
+    /// Says, once, that `version` answers when `--isa` is left out, if a newer one is built in.
+    pub fn note_if_older(&self, version: Version) -> Result<()> {
+        static NOTED: Once = Once::new();
+        let newest = Snapshot::new(builtin::snapshot_files()).newest_version()?;
+        if version < newest {
+            let path = self.path().display();
+            NOTED.call_once(|| {
+                note(&format!(
+                    "{path} answers for PTX ISA {version}, and {newest} is built in; choose with `--isa {newest}` or `--isa {version}`"
+                ));
+            });
+        }
+        Ok(())
+    }
+
+    /// The one of `versions` that was asked for, or else the last.
+    fn choose(&self, versions: &[Version]) -> Option<Version> {
+        let mut versions = versions.iter().copied();
+        versions.rfind(|&version| self.isa.is_none_or(|asked| asked == version))
+    }
+
+    /// Runs `work` on the user's database, if its file is there. If other rules expanded it, a fresh
+    /// expansion stands in for it, and the file stays as it is.
+    fn read_file<T>(&self, mut work: impl FnMut(&mut Store) -> Result<T>) -> Result<Option<T>> {
+        let Some(mut store) = self.open()? else {
+            return Ok(None);
+        };
+        let mut read = || {
+            if store.is_expanded_by(builtin::RULES)? {
+                return work(&mut store);
+            }
+            let image = store.image()?;
+            let expand = || {
+                let mut copy = Store::from_image(&image, &schema()?)?;
+                fresh::refresh(&mut copy)?;
+                Ok(copy)
+            };
+            cache::read(
+                &format!("database {:x}", image.fingerprint()),
+                expand,
+                &mut work,
+            )
+        };
+        read().map(Some).map_err(|error| self.blame(error))
+    }
+
+    fn open(&self) -> Result<Option<Store>> {
         match Store::open(self.path(), &schema()?) {
             Ok(store) => Ok(Some(store)),
             Err(StoreError::Io(error)) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
@@ -188,14 +266,17 @@ impl Database {
     }
 
     /// A new database is built in memory, so that a failure leaves no file.
-    fn write<T>(&self, work: impl Fn(&mut Store) -> Result<T, StoreError>) -> Result<T> {
-        let blame = |error: StoreError| self.blame(error.into());
+    fn write<T>(&self, work: impl Fn(&mut Store) -> Result<T>) -> Result<T> {
+        let blame = |error| self.blame(error);
         if let Some(mut store) = self.open()? {
             return work(&mut store).map_err(blame);
         }
         let mut store = Store::in_memory(&schema()?)?;
         let result = work(&mut store).map_err(blame)?;
-        if store.copy_to(self.path()).map_err(blame)? {
+        if store
+            .copy_to(self.path())
+            .map_err(|error| blame(error.into()))?
+        {
             return Ok(result);
         }
         // Another command made the file meanwhile.

@@ -109,6 +109,12 @@ impl<'a> Checker<'a> {
                 .map(|form| format!("`{}`", form.signature.names()))
                 .unique()
                 .join(" or ");
+            if forms.iter().any(|form| !form.contract.reviewed) {
+                let message = format!(
+                    "`{spelling}` is unreviewed, so these operands were not checked; the manual gives {lists}"
+                );
+                return Err(finding(Code::Unknown, message));
+            }
             return Err(finding(
                 Code::Operands,
                 format!("no form of `{spelling}` has these operands; it takes {lists}"),

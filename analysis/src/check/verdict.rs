@@ -1,6 +1,6 @@
 //! What is to be said of a module on one target, at one version.
 
-use ptxgen_isa_model::{LoweringClass, Target, Version, describe};
+use ptxgen_isa_model::{LoweringClass, Standing, Target, Version, describe};
 
 use super::{Checker, Code, Finding, Need, Needs};
 
@@ -79,13 +79,26 @@ impl Checker<'_> {
                     let message =
                         format!("`{subject}` is emulated on {target}, by {count} instructions");
                     (Code::Emulated, message)
-                } else if need.section.deprecated {
-                    (Code::Deprecated, format!("`{subject}` is deprecated"))
                 } else {
-                    return None;
+                    let caveat = self.caveat(need, version)?;
+                    (Code::Deprecated, format!("`{subject}` {caveat}"))
                 }
             }
         };
         Some(Finding::new(code, Some(subject), message, need.offsets))
+    }
+
+    /// What the manual holds against something that the target has at `version`.
+    fn caveat(&self, need: &Need<'_>, version: Option<Version>) -> Option<String> {
+        if need.section.deprecated {
+            return Some("is deprecated".to_owned());
+        }
+        let standing = Standing::of(need.form?, &self.isa.manual, self.vocabulary);
+        let is_still_current = version
+            .zip(standing.deprecated_since)
+            .is_some_and(|(version, since)| version < since);
+        standing
+            .caveat()
+            .filter(|_| !is_still_current || !standing.is_documented)
     }
 }

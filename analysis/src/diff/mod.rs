@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use ptxgen_isa_model::{
-    Floors, Form, Isa, Manual, Section, SectionKind, Target, Version, Vocabulary,
+    Floors, Form, Isa, Manual, Section, SectionKind, Standing, Target, Version, Vocabulary,
 };
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -120,6 +120,7 @@ impl<'a> FormIndex<'a> {
             .forms
             .iter()
             .chain(&isa.registers)
+            .filter(|form| isa.manual.rule(form.rule).is_documented())
             .map(|form| (key(form), form))
             .collect_vec();
         let by_key = keyed.iter().cloned().collect();
@@ -147,16 +148,13 @@ impl<'a> FormIndex<'a> {
 pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a> {
     let (before, after) = (&old.manual, &new.manual);
     let find = |manual: &'a Manual, anchor: &str| {
-        manual
-            .sections
-            .iter()
-            .find(|section| section.anchor == anchor)
+        manual.section_at(anchor).filter(|it| it.is_documented())
     };
     let sections = |kind: SectionKind| {
         Changes::between(before, after, |manual, other| {
             manual
                 .sections_of(kind)
-                .filter(|section| find(other, &section.anchor).is_none())
+                .filter(|section| section.is_documented() && find(other, &section.anchor).is_none())
                 .map(Name::of)
                 .collect()
         })
@@ -206,6 +204,23 @@ pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a>
             .filter(|section| !section.forms.is_empty() || !section.floors.is_empty())
             .collect(),
     }
+}
+
+/// The forms of `new` that have become deprecated after `old`, while their section has not.
+pub fn deprecated_forms<'a>(
+    old: Version,
+    new: &'a Isa,
+    vocabulary: &Vocabulary,
+) -> Vec<FormName<'a>> {
+    let is_newly_deprecated = |form: &&Form| {
+        let since = Standing::of(form, &new.manual, vocabulary).deprecated_since;
+        since.is_some_and(|since| since > old)
+    };
+    new.forms
+        .iter()
+        .filter(is_newly_deprecated)
+        .map(FormName::of)
+        .collect()
 }
 
 fn section_changes<'a>(

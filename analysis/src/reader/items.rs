@@ -6,8 +6,9 @@ use super::lexer::{Kind, Lexer, Token};
 
 /// Directives that end with their last argument, and have no semicolon. The types are a debug
 /// section's data.
-const UNTERMINATED: [&str; 10] = [
+const UNTERMINATED: [&str; 11] = [
     ".loc",
+    ".loc_intermediate",
     ".b8",
     ".b16",
     ".b32",
@@ -18,6 +19,9 @@ const UNTERMINATED: [&str; 10] = [
     ".target",
     ".address_size",
 ];
+
+/// Directives whose block holds no statements.
+const DATA_BLOCKS: [&str; 2] = [".metadata_section", ".nv_intermediate_source_section"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Item<'r, 'a> {
@@ -85,6 +89,7 @@ impl<'a> Reader<'a> {
             Kind::Word if self.eat(b':') => Item::Label(first),
             Kind::Word => self.instruction(first),
             Kind::Dotted if UNTERMINATED.contains(&first.text) => self.unterminated(first),
+            Kind::Dotted if DATA_BLOCKS.contains(&first.text) => self.data_block(first),
             Kind::Dotted => self.directive(first),
             Kind::Mark(b'@') if self.next.is_some_and(|next| next.is(b'@')) => self.dwarf(first),
             Kind::Mark(b'@') => self.guarded(offset),
@@ -174,6 +179,31 @@ impl<'a> Reader<'a> {
             self.tokens.push(token);
         }
         Item::Directive(&self.tokens)
+    }
+
+    /// The whole block is one directive, without the source text that it quotes.
+    fn data_block(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+        self.tokens.push(first);
+        let mut depth = 0usize;
+        while let Some(token) = self.next {
+            if token.text == ".source_begin" {
+                self.lexer.skip_to(".source_end");
+            }
+            self.take();
+            self.tokens.push(token);
+            match token.kind {
+                Kind::Mark(b'{') => depth += 1,
+                Kind::Mark(b'}') if depth > 1 => depth -= 1,
+                Kind::Mark(b'}') if depth == 1 => return Item::Directive(&self.tokens),
+                Kind::Unclosed => return unclosed(token),
+                _ if depth == 0 => return self.fault(token.offset, "expected `{`"),
+                _ => {}
+            }
+        }
+        Item::Fault {
+            offset: first.offset,
+            message: "this block is never closed; is the file cut short?",
+        }
     }
 
     /// `@@DWARF` takes the rest of its line.

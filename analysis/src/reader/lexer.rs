@@ -50,6 +50,11 @@ impl<'a> Lexer<'a> {
         self.offset += memchr(b'\n', self.rest()).unwrap_or(self.rest().len());
     }
 
+    /// Goes to the next `word`, whatever stands before it, or to the end.
+    pub fn skip_to(&mut self, word: &str) {
+        self.offset += memmem::find(self.rest(), word.as_bytes()).unwrap_or(self.rest().len());
+    }
+
     fn skip_blanks(&mut self) {
         loop {
             match self.rest() {

@@ -161,7 +161,13 @@ impl<'a> Survey<'a> {
             return self.note_directive(".section", head.offset);
         }
         match head.text {
-            ".loc" | ".file" => return self.note_directive(head.text, head.offset),
+            ".loc" | ".loc_intermediate" | ".file" | ".nv_intermediate_source_section" => {
+                return self.note_directive(head.text, head.offset);
+            }
+            ".metadata_section" => {
+                self.declare_metadata_labels(tokens);
+                return self.note_directive(head.text, head.offset);
+            }
             ".section" => {
                 self.in_section = true;
                 return self.note_directive(head.text, head.offset);
@@ -216,6 +222,19 @@ impl<'a> Survey<'a> {
         }
         if let Some(parameters) = found.parameters {
             self.parameters = parameters;
+        }
+    }
+
+    fn declare_metadata_labels(&mut self, tokens: &[Token<'a>]) {
+        for pair in tokens
+            .windows(2)
+            .filter(|pair| pair[0].text == ".metadata_label")
+        {
+            self.names.declare(Declaration {
+                name: pair[1].text.trim_matches('"'),
+                count: None,
+                declared: Declared::Symbol(Symbol::MetadataLabel),
+            });
         }
     }
 

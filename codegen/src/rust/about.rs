@@ -16,6 +16,9 @@ pub(super) struct About {
     summary: Option<String>,
     emulated: Option<String>,
     deprecated: bool,
+    caveat: Option<String>,
+    /// Whether a call gets a warning, since it no longer does what its caller counts on.
+    is_misleading: bool,
     floors: String,
     contract: String,
     evidence: Evidence,
@@ -30,6 +33,8 @@ impl About {
             summary: section.summary.as_deref().map(prose),
             emulated: emulated(form),
             deprecated: section.deprecated,
+            caveat: wrapper.standing.caveat(),
+            is_misleading: wrapper.standing.is_deprecated && wrapper.standing.has_no_effect,
             floors: wrapper.group.gate.in_words.clone(),
             contract: describe::contract(&form.contract),
             evidence: form.evidence(),

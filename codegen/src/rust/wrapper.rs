@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ptxgen_isa_model::portable::binding::Binding;
 use ptxgen_isa_model::portable::notation;
-use ptxgen_isa_model::{Disposition, Form, Manual, PerGroup, Vocabulary};
+use ptxgen_isa_model::{Disposition, Form, Manual, PerGroup, Standing, Vocabulary};
 use ptxgen_isa_rules::expand::{Written, operand_floors};
 
 use super::gates::{Gate, Gates};
@@ -14,6 +14,7 @@ pub(super) struct Wrapper<'a> {
     pub form: &'a Form,
     pub group: Arc<WrappedGroup>,
     pub operand_gates: Vec<OperandGate>,
+    pub standing: Standing,
 }
 
 /// What the forms of a group share.
@@ -60,6 +61,7 @@ pub(super) fn wrap<'a>(
             form,
             group,
             operand_gates,
+            standing: Standing::of(form, manual, vocabulary),
         });
     }
     wrappers

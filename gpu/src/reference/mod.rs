@@ -13,6 +13,7 @@ mod scalar;
 mod special;
 mod surface;
 mod tensor;
+mod tensor_map;
 mod texture;
 mod warp;
 
@@ -55,7 +56,8 @@ fn reference_for(form: &Form<'_>) -> fn(&Form<'_>, &mut Trial<'_>) -> Result<Out
         return tensor::copy;
     }
     match form.opcode {
-        "tensormap" => tensor::edit,
+        "tensormap" if form.has("query") => tensor_map::query,
+        "tensormap" => tensor_map::edit,
         "st" | "red" if form.has("async") => copy::remote_store,
         "ld" | "ldu" => memory::load,
         "st" if !form.has("bulk") => memory::store,

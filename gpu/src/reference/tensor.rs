@@ -1,4 +1,4 @@
-//! Tensor copies, and edits of tensor maps. The driver encodes every map.
+//! Tensor copies. The driver encodes every map.
 
 use anyhow::Result;
 
@@ -10,8 +10,8 @@ use super::number::Type;
 use super::{executes, no_reference};
 use crate::bundle::Outcome;
 use crate::control::{GLOBAL, TENSOR_MAP};
-use crate::device::{Number, Tensor};
-use crate::trial::{Trial, same_bytes};
+use crate::device::Tensor;
+use crate::trial::Trial;
 
 const SIZES: [u64; 5] = [8, 4, 3, 3, 2];
 const BOX: [u32; 5] = [4, 2, 2, 1, 1];
@@ -19,7 +19,7 @@ const CORNER: [u64; 5] = [4, 1, 0, 2, 1];
 const IM2COL_OFFSETS: [u64; 3] = [1, 1, 0];
 const BYTES: usize = 4096;
 
-fn tensor(address: u64, rank: usize) -> Tensor {
+pub fn tensor(address: u64, rank: usize) -> Tensor {
     let strides = (1..rank)
         .map(|dimension| 4 * SIZES[..dimension].iter().product::<u64>())
         .collect();
@@ -127,63 +127,4 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         }
     }
     run_and_expect(trial, &wanted)
-}
-
-pub fn edit(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
-    trial.prepare(if form.has("replace") { 1 } else { 32 }, 256);
-    let mut tensor = Tensor {
-        element: Number::Float,
-        ..tensor(trial.at.global.generic, 3)
-    };
-    tensor.box_sizes[0] = 8;
-    let (space, at, before) = (form.space(), trial.at, trial.device.tensor_map(&tensor)?);
-    let (place, mut wanted) = (Place::of(space, Place::Global), trial.memory.clone());
-    if !form.has("replace") {
-        trial.memory.shared[0][..128].copy_from_slice(&before);
-        wanted.shared[0][..128].copy_from_slice(&before);
-        wanted.global[..128].copy_from_slice(&before);
-        trial.offer("dst", at.global.in_space)?;
-        trial.offer("src", at.shared[0].in_space)?;
-        return run_and_expect(trial, &wanted);
-    }
-    // The scene makes every immediate 1, but the element type 3 (s32) and the interleaving 0
-    // (none).
-    let field = form.qualifiers[2];
-    let value = match field {
-        "global_address" => at.global.generic + 4096,
-        "global_stride" => 512,
-        "rank" => 1,
-        _ => 3,
-    };
-    match field {
-        "global_address" => tensor.address = value,
-        "global_dim" => tensor.sizes[1] = value,
-        "global_stride" => tensor.strides[1] = value,
-        "box_dim" => tensor.box_sizes[1] = value as u32,
-        "element_stride" => tensor.steps[1] = value as u32,
-        "elemtype" => tensor.element = Number::Signed,
-        "swizzle_mode" => tensor.swizzled = true,
-        "fill_mode" => tensor.fills_with_nan = true,
-        _ => {}
-    }
-    place.bytes(&mut trial.memory)[..128].copy_from_slice(&before);
-    trial.offer("addr", place.start(&at, space))?;
-    trial.offer("new_val", value)?;
-    trial.run()?;
-    let after = trial.device.tensor_map(&tensor)?;
-    place.bytes(&mut wanted)[..128].copy_from_slice(&after);
-    if matches!(field, "rank" | "interleave_layout" | "swizzle_atomicity") {
-        return executes("The driver cannot encode a map that differs in this field alone.");
-    }
-    if matches!(field, "box_dim" | "element_stride" | "swizzle_mode") {
-        same_bytes(
-            "the map",
-            &place.bytes(&mut trial.memory)[..64],
-            &after[..64],
-        )?;
-        return executes(
-            "The first half of the map matches the driver's. In the second the driver derives values from this field, and the form does not.",
-        );
-    }
-    trial.expect_memory(&wanted).map(|()| Outcome::Validated)
 }

@@ -32,6 +32,10 @@ pub enum Requirement {
     },
     /// A target that one of these reaches.
     Targets(Vec<Reach>),
+    /// Nothing, but the form should not be used from this `.version` on.
+    Deprecated { version: Version },
+    /// Nothing, but the form is taken and then ignored.
+    NoEffect {},
 }
 
 /// A target named by a note, with all that include it.

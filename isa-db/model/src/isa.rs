@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Floors, Form, Manual, PerGroup, Section, Verdict};
+use super::{Form, Judge, Manual, Section, Verdict};
 
 /// One ISA version: its manual, and all its candidates or a selection of them.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,14 +70,11 @@ impl Isa {
             refused,
         } = self;
         forms.extend(registers.into_iter().chain(refused));
-        let mut settled: PerGroup<Arc<Floors>> = PerGroup::default();
+        let mut judge = Judge::default();
         for form in &mut forms {
-            let Some(verdict) = verdict_of(form) else {
-                continue;
-            };
-            form.verdict = Some(verdict.clone());
-            let settle = || Arc::new(verdict.settle(&form.documented, &manual));
-            form.floors = settled.get(form, settle).clone();
+            if let Some(verdict) = verdict_of(form) {
+                judge.give(verdict, form, &manual);
+            }
         }
         Self::new(manual, forms)
     }

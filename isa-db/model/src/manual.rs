@@ -71,6 +71,11 @@ pub struct Section {
 }
 
 impl Section {
+    /// Whether its manual has it, and not only an earlier one.
+    pub fn is_documented(&self) -> bool {
+        self.rules.is_empty() || self.rules.iter().any(Rule::is_documented)
+    }
+
     /// Whether it multiplies, loads, stores or moves matrices.
     pub fn is_matrix(&self) -> bool {
         HANDLING
@@ -83,6 +88,12 @@ impl Section {
 impl Manual {
     pub fn section(&self, id: RuleId) -> &Section {
         &self.sections[id.section]
+    }
+
+    pub fn section_at(&self, anchor: &str) -> Option<&Section> {
+        self.sections
+            .iter()
+            .find(|section| section.anchor == anchor)
     }
 
     pub fn rule(&self, id: RuleId) -> &Rule {

@@ -47,6 +47,8 @@ pub enum Symbol {
     FunctionList,
     /// A `.callprototype`.
     Prototype,
+    /// A `.metadata_label`.
+    MetadataLabel,
 }
 words!(Symbol);
 

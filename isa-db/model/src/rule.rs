@@ -9,7 +9,7 @@ use super::{Selector, Values};
 /// One line of a Syntax block.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rule {
-    /// Its line in the section's Syntax text, from 1.
+    /// Its line in the section's Syntax text, from 1; or [`Self::DROPPED_LINE`].
     pub line: usize,
     /// The first slot holds the opcodes.
     pub grid: Vec<Slot>,
@@ -72,6 +72,18 @@ impl Slot {
 }
 
 impl Rule {
+    /// The `line` of a rule that only an earlier manual has.
+    pub const DROPPED_LINE: usize = 0;
+
+    pub fn is_documented(&self) -> bool {
+        self.line != Self::DROPPED_LINE
+    }
+
+    /// Whether the two differ in their place alone.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        self.grid == other.grid && self.operands == other.operands
+    }
+
     pub fn opcodes(&self) -> impl Iterator<Item = &str> {
         self.grid.first().into_iter().flat_map(Slot::choices)
     }

@@ -51,6 +51,12 @@ impl Signature {
         })
     }
 
+    /// Whether the two differ at most in what their operands hold.
+    pub fn has_names_of(&self, other: &Self) -> bool {
+        let mut pairs = self.operands.iter().zip(&other.operands);
+        self.layout == other.layout && pairs.all(|(own, theirs)| own.name == theirs.name)
+    }
+
     /// What tells the forms of one spelling apart, whatever the manual calls their operands:
     /// `4xb32|pred,[b64],imm`.
     pub fn shape(&self) -> String {

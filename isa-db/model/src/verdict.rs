@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Floor, Floors, Manual, Target, Version};
+use super::{Floor, Floors, Form, Manual, PerGroup, Target, Version};
 
 /// A ptxas, and the part of the floor matrix that it was asked about.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -13,6 +13,23 @@ pub struct Assembler {
     pub max_version: Version,
     /// The targets that it judged.
     pub targets: Vec<Target>,
+}
+
+impl Assembler {
+    /// Whether it is an earlier release than `other`, or knows less of `manual`.
+    pub fn is_older_than(&self, other: &Self, manual: &Manual) -> bool {
+        let age = |assembler: &Self| {
+            let numbers = assembler
+                .release
+                .split('.')
+                .map(|part| part.parse::<u32>().ok());
+            (
+                assembler.max_version.min(manual.version),
+                numbers.collect::<Vec<_>>(),
+            )
+        };
+        age(self) < age(other)
+    }
 }
 
 /// What ptxas said of one candidate.
@@ -33,19 +50,29 @@ const FIRST_CHECKED_TARGET: u16 = 20;
 impl Verdict {
     /// The floors to answer with: ptxas's wherever it judged, else the manual's, within that manual.
     pub fn settle(&self, documented: &Floors, manual: &Manual) -> Floors {
+        self.settle_over(documented, documented, manual)
+    }
+
+    /// The same, but where it did not judge, the floors that are `known` so far stay.
+    pub(crate) fn settle_over(
+        &self,
+        known: &Floors,
+        documented: &Floors,
+        manual: &Manual,
+    ) -> Floors {
         let judged = &self.assembler;
         let floor = |target: Target| -> Option<Floor> {
-            let documented = documented.get(target);
+            let known = known.get(target);
             if !judged.targets.contains(&target) {
-                return documented;
+                return known;
             }
             match self.floors.get(target) {
-                None => documented.filter(|floor| floor.min > judged.max_version),
+                None => known.filter(|floor| floor.min > judged.max_version),
                 Some(measured) if target.number < FIRST_CHECKED_TARGET => {
-                    measured.intersect(documented?)
+                    measured.intersect(documented.get(target)?)
                 }
                 Some(measured) => {
-                    let later_removal = documented
+                    let later_removal = known
                         .and_then(|floor| floor.max)
                         .filter(|&max| max >= judged.max_version);
                     Some(Floor {
@@ -70,5 +97,24 @@ impl Verdict {
                 )
             })
             .collect()
+    }
+}
+
+/// Gives forms their verdicts, and the floors that follow.
+#[derive(Debug, Default)]
+pub struct Judge(PerGroup<Arc<Floors>>);
+
+impl Judge {
+    /// A ptxas cannot overrule a newer one's refusal, and changes no floor that it did not judge.
+    pub fn give(&mut self, verdict: Arc<Verdict>, form: &mut Form, manual: &Manual) {
+        let is_overruled = form.verdict.as_ref().is_some_and(|earlier| {
+            form.is_refused() && verdict.assembler.is_older_than(&earlier.assembler, manual)
+        });
+        if is_overruled {
+            return;
+        }
+        form.verdict = Some(verdict.clone());
+        let settle = || Arc::new(verdict.settle_over(&form.floors, &form.documented, manual));
+        form.floors = self.0.get(form, settle).clone();
     }
 }

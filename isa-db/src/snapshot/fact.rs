@@ -13,8 +13,8 @@ pub(super) trait Fact: Debug + Send + Sync {
     /// Adds those of a snapshot.
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError>;
 
-    /// The files that hold those of `isa`.
-    fn write(&self, isa: &Isa) -> Vec<File>;
+    /// The files that hold those of some candidates.
+    fn write(&self, candidates: &[&Form]) -> Vec<File>;
 
     /// Adds that of a form, unless the one held is better.
     fn absorb(&mut self, form: &Form, shape: &str);

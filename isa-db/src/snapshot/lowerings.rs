@@ -35,8 +35,11 @@ impl Fact for AllLowerings {
         })
     }
 
-    fn write(&self, isa: &Isa) -> Vec<File> {
-        let measured = isa.candidates().filter(|form| form.lowering.is_some());
+    fn write(&self, candidates: &[&Form]) -> Vec<File> {
+        let measured = candidates
+            .iter()
+            .copied()
+            .filter(|form| form.lowering.is_some());
         vec![(FILE, HEAD.to_owned() + &grouped_lines(measured, rests))]
     }
 

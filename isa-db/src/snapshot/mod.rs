@@ -1,4 +1,4 @@
-//! An ISA as text: the manual's facts, and what was measured, by groups of forms.
+//! ISA versions as text: each manual's facts, and what was measured, which they share.
 //!
 //! The forms themselves are not listed. They are expanded again from the rules, and each takes the
 //! results recorded for its spelling and shape, so a change to a curated rule cannot misplace one.
@@ -13,9 +13,11 @@ mod verdicts;
 pub use ptxgen_isa_model::{factor, unfactor};
 pub use text::{Snapshot, SnapshotError};
 
-use ptxgen_isa_model::{Isa, Manual, PerGroup};
+use ptxgen_isa_model::{Form, Isa, Manual, PerGroup, Version};
 use ptxgen_isa_rules::Curated;
 use ptxgen_isa_rules::expand::expand;
+
+use rustc_hash::FxHashSet;
 
 use fact::Fact;
 
@@ -28,38 +30,75 @@ fn facts() -> Vec<Box<dyn Fact>> {
     ]
 }
 
-/// The whole ISA that the files of a snapshot hold.
+/// The newest ISA that the files of a snapshot hold.
 pub fn load<'a>(
     files: impl IntoIterator<Item = (&'a str, &'a str)>,
     curated: &Curated,
 ) -> Result<Isa, SnapshotError> {
+    let files: Vec<_> = files.into_iter().collect();
+    let newest = Snapshot::new(files.clone()).newest_version()?;
+    load_version(files, curated, newest)
+}
+
+pub fn load_version<'a>(
+    files: impl IntoIterator<Item = (&'a str, &'a str)>,
+    curated: &Curated,
+    version: Version,
+) -> Result<Isa, SnapshotError> {
     let snapshot = Snapshot::new(files);
     let (isa, results) = rayon::join(
-        || snapshot.manual().map(|manual| expand(manual, curated).0),
+        || {
+            snapshot
+                .manual_of(version)
+                .map(|manual| expand(manual, curated).0)
+        },
         || snapshot.results(),
     );
     let results = results?;
-    let mut isa = results.lend_to(isa?);
+    let isa = results.lend_to(isa?);
     crate::drop_in_background(results);
-    for section in &mut isa.manual.sections {
-        section.summary = curated.summary(&section.anchor).map(str::to_owned);
-    }
     Ok(isa)
 }
 
 /// The name and the text of each file.
 pub fn write(isa: &Isa) -> Vec<(&'static str, String)> {
-    let mut files = vec![manual::write(&isa.manual)];
+    write_versions(std::slice::from_ref(isa))
+}
+
+/// The same for several versions, oldest first. A candidate has the results of the last that has it.
+pub fn write_versions(isas: &[Isa]) -> Vec<(&'static str, String)> {
+    let mut seen = FxHashSet::default();
+    let mut shapes: PerGroup<String> = PerGroup::default();
+    let mut candidates: Vec<&Form> = isas.iter().rev().flat_map(Isa::candidates).collect();
+    candidates.retain(|&form| {
+        let shape = shapes.get(form, || form.signature.shape());
+        seen.insert((&form.spelling, shape.clone()))
+    });
+    let mut files = vec![manual::write(isas.iter().map(|isa| &isa.manual))];
     for fact in facts() {
-        files.extend(fact.write(isa));
+        files.extend(fact.write(&candidates));
     }
     files
 }
 
 impl Snapshot<'_> {
-    /// Without the summaries, which are curated.
+    /// Oldest first.
+    pub fn versions(&self) -> Result<Vec<Version>, SnapshotError> {
+        manual::versions(self)
+    }
+
+    pub fn newest_version(&self) -> Result<Version, SnapshotError> {
+        manual::newest_version(self)
+    }
+
+    /// The newest manual. See [`Self::manual_of`].
     pub fn manual(&self) -> Result<Manual, SnapshotError> {
-        manual::read(self)
+        self.manual_of(self.newest_version()?)
+    }
+
+    /// Without the summaries, which are curated.
+    pub fn manual_of(&self, version: Version) -> Result<Manual, SnapshotError> {
+        manual::read(self, version)
     }
 
     pub fn results(&self) -> Result<Results, SnapshotError> {

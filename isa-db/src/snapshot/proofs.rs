@@ -47,9 +47,9 @@ impl Fact for Proofs {
         })
     }
 
-    fn write(&self, isa: &Isa) -> Vec<File> {
+    fn write(&self, candidates: &[&Form]) -> Vec<File> {
         let mut by_run: BTreeMap<&Run, Vec<&Form>> = BTreeMap::new();
-        for form in isa.candidates() {
+        for &form in candidates {
             if let Some(proof) = &form.proof {
                 by_run.entry(&proof.run).or_default().push(form);
             }

@@ -51,9 +51,9 @@ impl Fact for Verdicts {
         })
     }
 
-    fn write(&self, isa: &Isa) -> Vec<File> {
+    fn write(&self, candidates: &[&Form]) -> Vec<File> {
         let mut definitions = Definitions::default();
-        let verdicts = grouped_lines(isa.candidates(), |form| {
+        let verdicts = grouped_lines(candidates.iter().copied(), |form| {
             let verdict = form.verdict.as_deref();
             Vec::from_iter(verdict.map(|verdict| definitions.rest_of_line(verdict)))
         });

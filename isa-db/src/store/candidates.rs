@@ -97,6 +97,12 @@ fn read_groups(
     groups::read(session, isa, Wanted::Ids(&distinct))
 }
 
+/// A measurement may find other types for guessed operands.
+fn has_same_operands(stored: &Form, measured: &Form) -> bool {
+    stored.signature == measured.signature
+        || (!stored.contract.reviewed && stored.signature.has_names_of(&measured.signature))
+}
+
 /// Moves each candidate to the group of its new results.
 pub(super) fn update(
     session: &mut Session<'_>,
@@ -110,10 +116,13 @@ pub(super) fn update(
     );
     let (spellings, old_ids): Lists = session.json(&sql, &[&version, &wanted])?;
     let old_groups = read_groups(session, isa, &old_ids)?;
-    let mut stored = FxHashMap::default();
+    let mut stored: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (spelling, id) in spellings.iter().zip(old_ids) {
         let group = old_groups.get(&id).ok_or_else(missing_row)?;
-        stored.insert((spelling, group.rule, &group.signature), id);
+        stored
+            .entry((spelling, group.rule))
+            .or_default()
+            .push((group, id));
     }
 
     let mut moves = BTreeMap::new();
@@ -121,7 +130,11 @@ pub(super) fn update(
         .iter()
         .zip(groups::intern(session, isa, forms.iter())?)
     {
-        let Some(&old_id) = stored.get(&(&form.spelling, form.rule, &form.signature)) else {
+        let mut alike = stored
+            .get(&(&form.spelling, form.rule))
+            .into_iter()
+            .flatten();
+        let Some(&(_, old_id)) = alike.find(|(old, _)| has_same_operands(old, form)) else {
             return Err(StoreError::Changed(form.spelling.clone()));
         };
         moves.insert((&form.spelling, old_id), new_id);

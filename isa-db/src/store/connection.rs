@@ -1,10 +1,12 @@
 //! Opening a database, and its transactions.
 
 use std::cmp::Ordering;
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::time::Duration;
 
 use ptxgen_isa_model::Version;
+use rustc_hash::FxBuildHasher;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteOwnedBuf};
 use sqlx::{Connection, SqliteConnection};
 use tokio::runtime::Runtime;
@@ -31,7 +33,21 @@ pub struct Store {
     schema: Schema,
     /// Whether it has no tables yet, as an empty file has not.
     blank: bool,
-    is_own_work: bool,
+    /// Whether it lacks a migration. It gets that with the first write, so a read-only file can be read.
+    outdated: bool,
+    /// What is read in its place until then.
+    migrated: Option<Box<Store>>,
+}
+
+/// The bytes that a store would have as a file.
+#[derive(Debug)]
+pub struct Image(SqliteOwnedBuf);
+
+impl Image {
+    /// A quick hash of them.
+    pub fn fingerprint(&self) -> u64 {
+        FxBuildHasher.hash_one(&*self.0)
+    }
 }
 
 impl Store {
@@ -48,9 +64,7 @@ impl Store {
             Ok::<_, StoreError>((blank, blank || schema.is_applied(session)?))
         })?;
         store.blank = blank;
-        if !current {
-            store.write(|session| schema.apply(session))?;
-        }
+        store.outdated = !current;
         Ok(store)
     }
 
@@ -78,31 +92,33 @@ impl Store {
             connection: Some(connection),
             schema: schema.clone(),
             blank: true,
-            is_own_work: false,
+            outdated: false,
+            migrated: None,
         })
     }
 
     /// Writes a copy as a new file, which appears whole or not at all. Returns false if the name is taken.
     pub fn copy_to(&mut self, path: &Path) -> Result<bool, StoreError> {
-        let bytes = self.bytes()?;
+        let Image(bytes) = self.image()?;
         file::create(path, &bytes).map_err(|error| StoreError::Unwritable(error.to_string()))
     }
 
-    pub(super) fn copy_in_memory(&mut self) -> Result<Self, StoreError> {
-        let mut copy = Self::in_memory(&self.schema)?;
-        let session = copy.session();
-        let filling = session.connection.deserialize(None, self.bytes()?, false);
+    /// A store in memory with the contents of another, in the present format.
+    pub fn from_image(Image(bytes): &Image, schema: &Schema) -> Result<Self, StoreError> {
+        let bytes = SqliteOwnedBuf::try_from(&**bytes)?;
+        let mut store = Self::in_memory(schema)?;
+        let session = store.session();
+        let filling = session.connection.deserialize(None, bytes, false);
         session.runtime.block_on(filling)?;
-        copy.blank = self.blank;
-        Ok(copy)
+        // Like a blank store, it gets the migrations that it lacks with its first write.
+        store.write(|_| Ok::<_, StoreError>(()))?;
+        Ok(store)
     }
 
-    /// The bytes that it would have as a file.
-    fn bytes(&mut self) -> Result<SqliteOwnedBuf, StoreError> {
+    pub fn image(&mut self) -> Result<Image, StoreError> {
         let session = self.session();
-        Ok(session
-            .runtime
-            .block_on(session.connection.serialize(None))?)
+        let bytes = session.runtime.block_on(session.connection.serialize(None));
+        Ok(Image(bytes?))
     }
 
     /// Reads every page, and fails if one is damaged.
@@ -110,10 +126,20 @@ impl Store {
         self.read(|session| session.check())
     }
 
-    /// Says that this very program wrote all of it, as it does a cache. That spares the search for
-    /// evidence that another release stored and that no longer counts.
-    pub fn trust_as_own_work(&mut self) {
-        self.is_own_work = true;
+    pub(super) fn is_outdated(&self) -> bool {
+        self.outdated
+    }
+
+    /// The store to read from: itself, or a copy if its format is an earlier one.
+    pub(super) fn readable(&mut self) -> Result<&mut Self, StoreError> {
+        if !self.outdated {
+            return Ok(self);
+        }
+        let copy = match self.migrated.take() {
+            Some(copy) => copy,
+            None => Box::new(Self::from_image(&self.image()?, &self.schema)?),
+        };
+        Ok(self.migrated.insert(copy))
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -125,7 +151,6 @@ impl Store {
         Session {
             runtime: &self.runtime,
             connection: self.connection.as_mut().expect("it is open until dropped"),
-            is_own_work: self.is_own_work,
         }
     }
 
@@ -133,20 +158,20 @@ impl Store {
         &mut self,
         work: impl FnOnce(&mut Session<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.transaction("BEGIN", work)
+        self.readable()?.transaction("BEGIN", work)
     }
 
-    pub(super) fn write<T>(
+    pub(super) fn write<T, E: From<StoreError>>(
         &mut self,
-        work: impl FnOnce(&mut Session<'_>) -> Result<T, StoreError>,
-    ) -> Result<T, StoreError> {
-        let pending = self.blank.then(|| self.schema.clone());
+        work: impl FnOnce(&mut Session<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let pending = (self.blank || self.outdated).then(|| self.schema.clone());
         let result = self.transaction("BEGIN IMMEDIATE", |session| {
             session.check()?;
             pending.map_or(Ok(()), |schema| schema.apply(session))?;
             work(session)
         })?;
-        self.blank = false;
+        (self.blank, self.outdated, self.migrated) = (false, false, None);
         Ok(result)
     }
 
@@ -158,7 +183,6 @@ impl Store {
         let Session {
             runtime,
             connection,
-            is_own_work,
         } = self.session();
         let mut transaction = runtime
             .block_on(connection.begin_with(begin))
@@ -166,7 +190,6 @@ impl Store {
         let result = work(&mut Session {
             runtime,
             connection: &mut transaction,
-            is_own_work,
         })?;
         runtime
             .block_on(transaction.commit())

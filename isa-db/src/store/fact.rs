@@ -19,13 +19,6 @@ pub(super) trait Fact: Part {
     fn give(fact: Arc<Self>, form: &mut Form);
 }
 
-/// A form that is being loaded, and stands for its whole group.
-pub(super) struct LoadedGroup {
-    pub form: Form,
-    /// Whether loading has corrected a fact, so that the rows and the views say something else.
-    pub is_stale: bool,
-}
-
 type Ids = Vec<Option<Id>>;
 
 /// What the store does with one kind of fact.
@@ -34,7 +27,7 @@ pub(super) struct FactColumn {
     /// Stores the fact of each form that has one, and gives the ids.
     pub intern: fn(&mut Session<'_>, Version, &[Form]) -> Result<Ids, StoreError>,
     /// Gives each group the fact with the id at the same place.
-    pub load: fn(&mut Session<'_>, Version, &mut [LoadedGroup], Ids) -> Result<(), StoreError>,
+    pub load: fn(&mut Session<'_>, Version, &mut [Form], Ids) -> Result<(), StoreError>,
     pub clear: fn(&mut Session<'_>, Version) -> Result<(), StoreError>,
 }
 
@@ -62,15 +55,13 @@ fn intern<F: Fact>(
 fn load<F: Fact>(
     session: &mut Session<'_>,
     isa: Version,
-    groups: &mut [LoadedGroup],
+    groups: &mut [Form],
     ids: Ids,
 ) -> Result<(), StoreError> {
     let stored = part::load::<F>(session, isa, ids.iter().flatten().copied())?;
     for (group, id) in groups.iter_mut().zip(ids) {
         let Some(id) = id else { continue };
-        let fact = stored.get(id)?;
-        F::give(fact.clone(), &mut group.form);
-        group.is_stale |= F::of(&group.form) != Some(&fact);
+        F::give(stored.get(id)?, group);
     }
     Ok(())
 }

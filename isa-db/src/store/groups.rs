@@ -10,7 +10,7 @@ use ptxgen_isa_model::{
 use rustc_hash::FxHashMap;
 
 use super::error::StoreError;
-use super::fact::LoadedGroup;
+
 use super::facts::FACTS;
 use super::kind::Kind;
 use super::part::{self, Part};
@@ -102,9 +102,7 @@ pub(super) fn read(
     wanted: Wanted<'_>,
 ) -> Result<FxHashMap<Id, Form>, StoreError> {
     let rows: Vec<GroupRow> = session.select(isa, wanted)?;
-    let forms = load(session, isa, &rows)?
-        .into_iter()
-        .map(|group| group.form);
+    let forms = load(session, isa, &rows)?;
     Ok(rows.iter().map(|row| row.id).zip(forms).collect())
 }
 
@@ -112,7 +110,7 @@ fn load(
     session: &mut Session<'_>,
     isa: Version,
     rows: &[GroupRow],
-) -> Result<Vec<LoadedGroup>, StoreError> {
+) -> Result<Vec<Form>, StoreError> {
     let basics = || rows.iter().map(|row| &row.content.basics);
     let signatures = part::load(session, isa, basics().map(|row| row.signature_id))?;
     let contracts = part::load(session, isa, basics().map(|row| row.contract_id))?;
@@ -135,10 +133,7 @@ fn load(
         form.disposition = row.disposition;
         form.reason = row.reason.as_deref().map(Arc::from);
         form.floors = floors.get(row.floors_id)?;
-        groups.push(LoadedGroup {
-            form,
-            is_stale: false,
-        });
+        groups.push(form);
     }
     for (place, fact) in FACTS.iter().enumerate() {
         let ids = rows.iter().map(|row| row.content.fact_ids[place]).collect();
@@ -210,60 +205,6 @@ fn contents(
         fact_ids: fact_ids.iter().map(|ids| ids[index]).collect(),
     };
     Ok(forms.iter().enumerate().map(content).collect())
-}
-
-/// The rows that say something else than their loaded forms, with those forms.
-fn stale(session: &mut Session<'_>, isa: Version) -> Result<Vec<(GroupRow, Form)>, StoreError> {
-    let mut rows: Vec<GroupRow> = session.select(isa, Wanted::All)?;
-    rows.retain(|row| row.size > 0);
-    let groups = load(session, isa, &rows)?;
-    let stale = rows
-        .into_iter()
-        .zip(groups)
-        .filter(|(_, group)| group.is_stale);
-    Ok(stale.map(|(row, group)| (row, group.form)).collect())
-}
-
-/// Whether another release wrote some of these rows, and this one corrects them on load.
-///
-/// A correction follows from a proof and a binding, so one group stands for all that share both.
-pub(super) fn are_stale(
-    session: &mut Session<'_>,
-    isa: Version,
-    wanted: Wanted<'_>,
-) -> Result<bool, StoreError> {
-    if session.is_own_work {
-        return Ok(false);
-    }
-    let ids = match wanted {
-        Wanted::All => None,
-        Wanted::Ids(ids) => Some(ids),
-    };
-    let samples: Vec<Id> = session.json(
-        "SELECT json_group_array(id) FROM (
-             SELECT min(id) AS id FROM form_group
-             WHERE isa = ?1 AND size > 0 AND proof_id IS NOT NULL
-               AND (?2 = 'null' OR id IN (SELECT value FROM json_each(?2)))
-             GROUP BY proof_id, signature_id, contract_id, opcode, disposition)",
-        &[&isa.to_string(), &serde_json::to_string(&ids)?],
-    )?;
-    let rows: Vec<GroupRow> = session.select(isa, Wanted::Ids(&samples))?;
-    let groups = load(session, isa, &rows)?;
-    Ok(groups.iter().any(|group| group.is_stale))
-}
-
-/// Writes the corrections. The connection must not check foreign keys.
-pub(super) fn refresh(session: &mut Session<'_>, isa: Version) -> Result<(), StoreError> {
-    let (mut rows, forms): (Vec<_>, Vec<_>) = stale(session, isa)?.into_iter().unzip();
-    for (row, content) in rows.iter_mut().zip(contents(session, isa, &forms)?) {
-        row.content = content;
-    }
-    let ids = serde_json::to_string(&rows.iter().map(|row| row.id).collect_vec())?;
-    session.execute(
-        "DELETE FROM form_group WHERE isa = ?1 AND id IN (SELECT value FROM json_each(?2))",
-        &[&isa.to_string(), &ids],
-    )?;
-    session.insert(isa, rows)
 }
 
 /// Counts each group's candidates again. A group that has none left stays, with size 0.

@@ -6,6 +6,7 @@
 mod candidates;
 mod connection;
 mod error;
+mod expansion;
 mod fact;
 mod facts;
 mod file;
@@ -23,8 +24,9 @@ mod session;
 mod sql;
 mod versions;
 
-pub use connection::Store;
+pub use connection::{Image, Store};
 pub use error::StoreError;
+pub use expansion::Basis;
 pub use file::fingerprint;
 pub use kind::Kind;
 pub use schema::Schema;

@@ -1,16 +1,15 @@
 //! Picks candidates: first their groups, and then the spellings within the runs of rows that can hold them.
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Evidence, Manual, Rule, Section, Version};
+use ptxgen_isa_model::{Manual, Rule, Section, Version};
 use serde::de::DeserializeOwned;
 
 use super::error::StoreError;
-use super::groups;
 use super::kind::Kind;
 use super::parts::floors::number;
 use super::row::Id;
 use super::selection::{Selection, Unit};
-use super::session::{Session, Wanted};
+use super::session::Session;
 
 /// The spellings from the first text, up to but not including the second.
 type Span = (String, String);
@@ -37,7 +36,7 @@ pub(super) fn count(
 ) -> Result<u64, StoreError> {
     let count = match unit {
         Unit::Forms if selection.takes_whole_groups() => {
-            return Picked::new(session, manual, selection)?
+            return Picked::new(manual, selection)?
                 .json(session, "json_quote(ifnull(sum(g.size), 0))");
         }
         Unit::Forms => "count(*)",
@@ -55,7 +54,7 @@ pub(super) fn scan<T: DeserializeOwned>(
     selection: &Selection,
     aggregate: &str,
 ) -> Result<T, StoreError> {
-    let groups: Vec<(Id, String)> = Picked::new(session, manual, selection)?
+    let groups: Vec<(Id, String)> = Picked::new(manual, selection)?
         .json(session, "json_group_array(json_array(g.id, g.opcode))")?;
     let opcodes = groups.iter().map(|(_, opcode)| opcode.as_str());
     let spans = serde_json::to_string(&spans(selection, opcodes.dedup().unique()))?;
@@ -93,11 +92,7 @@ struct Picked {
 }
 
 impl Picked {
-    fn new(
-        session: &mut Session<'_>,
-        manual: &Manual,
-        selection: &Selection,
-    ) -> Result<Self, StoreError> {
+    fn new(manual: &Manual, selection: &Selection) -> Result<Self, StoreError> {
         let opcodes = selection.opcodes();
         let mut conditions = vec!["g.isa = ?1".to_owned()];
         if opcodes.is_some() || !selection.categories.is_empty() || !selection.globs.is_empty() {
@@ -107,35 +102,12 @@ impl Picked {
         }
         // The later ones leave fewer groups.
         conditions.extend(group_conditions(selection, manual).into_iter().rev());
-        let mut picked = Self {
+        conditions.extend(one_of("g.evidence", &selection.evidence));
+        Ok(Self {
             isa: manual.version,
             opcodes: serde_json::to_string(&opcodes)?,
             conditions,
-        };
-        if !selection.evidence.is_empty() {
-            picked.keep_evidence(session, &selection.evidence)?;
-        }
-        Ok(picked)
-    }
-
-    /// The stored evidence decides, unless loading would find a proof outdated.
-    fn keep_evidence(
-        &mut self,
-        session: &mut Session<'_>,
-        wanted: &[Evidence],
-    ) -> Result<(), StoreError> {
-        if !session.is_own_work {
-            let ids: Vec<Id> = self.json(session, "json_group_array(g.id)")?;
-            if groups::are_stale(session, self.isa, Wanted::Ids(&ids))? {
-                let mut forms = groups::read(session, self.isa, Wanted::Ids(&ids))?;
-                forms.retain(|_, form| wanted.contains(&form.evidence()));
-                let kept = forms.keys().join(", ");
-                self.conditions.push(format!("g.id IN ({kept})"));
-                return Ok(());
-            }
-        }
-        self.conditions.extend(one_of("g.evidence", wanted));
-        Ok(())
+        })
     }
 
     /// Computes `aggregate`, which gives JSON, over them.

@@ -17,8 +17,6 @@ const VALUES_PER_STATEMENT: usize = 2000;
 pub(super) struct Session<'a> {
     pub runtime: &'a Runtime,
     pub connection: &'a mut SqliteConnection,
-    /// See [`super::Store::trust_as_own_work`].
-    pub is_own_work: bool,
 }
 
 /// The rows of a table to read.
@@ -180,7 +178,6 @@ mod tests {
         let mut session = Session {
             connection: &mut runtime.block_on(connection).unwrap(),
             runtime: &runtime,
-            is_own_work: false,
         };
         let create = format!("CREATE TABLE sample AS SELECT '9.4' AS isa, 7 AS id, {table}");
         session.execute(&create, &[]).unwrap();

@@ -6,9 +6,9 @@ use sqlx::{AssertSqlSafe, Column, Executor, Row, SqlSafeStr, Statement, TypeInfo
 
 use super::connection::Store;
 use super::error::StoreError;
-use super::groups;
+
 use super::read_only::allow_only_reading;
-use super::session::{Session, Wanted};
+use super::session::Session;
 
 /// Takes the result of a query as it comes.
 pub trait Answer {
@@ -22,30 +22,11 @@ pub trait Answer {
 impl Store {
     /// Runs one statement, which can only read.
     pub fn sql<A: Answer>(&mut self, sql: &str, answer: &mut A) -> Result<(), A::Error> {
-        let mut corrected = self.corrected_copy()?;
-        let mut session = corrected.as_mut().unwrap_or(self).session();
+        let mut session = self.readable()?.session();
         allow_only_reading(&mut session, true)?;
         let result = run(&mut session, sql, answer);
         allow_only_reading(&mut session, false)?;
         result
-    }
-
-    /// A copy whose views agree with the loaded forms, if those of the store itself do not.
-    fn corrected_copy(&mut self) -> Result<Option<Self>, StoreError> {
-        let mut stale = Vec::new();
-        for isa in self.versions()? {
-            if self.read(|session| groups::are_stale(session, isa, Wanted::All))? {
-                stale.push(isa);
-            }
-        }
-        if stale.is_empty() {
-            return Ok(None);
-        }
-        let mut copy = self.copy_in_memory()?;
-        for isa in stale {
-            groups::refresh(&mut copy.session(), isa)?;
-        }
-        Ok(Some(copy))
     }
 }
 

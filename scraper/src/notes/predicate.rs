@@ -29,6 +29,8 @@ pub(super) enum Predicate {
         on: Option<Target>,
     },
     Targets(TargetList),
+    Deprecated(Version),
+    NoEffect,
 }
 
 #[derive(Debug)]
@@ -53,7 +55,14 @@ pub(super) fn states_floor(sentence: &[Token]) -> bool {
             rest.sees("supported on following") || rest.sees("require|requires :|following");
         announces || rest.sees("introduced") || rest.0.first().is_some_and(Token::is_floor)
     });
-    !cursor.is_empty()
+    !cursor.is_empty() || without_effect(sentence).is_some()
+}
+
+/// The subject of "X has no effect".
+fn without_effect(sentence: &[Token]) -> Option<&[Token]> {
+    let mut cursor = Cursor(sentence);
+    let subject = cursor.until(|rest| rest.sees("has|have no effect"));
+    (cursor.eat("has|have no effect") && cursor.is_empty()).then_some(subject)
 }
 
 impl Grammar<'_> {
@@ -61,6 +70,12 @@ impl Grammar<'_> {
         let mut cursor = Cursor(sentence);
         if let Some(sentence) = self.only_on_generation(cursor) {
             return sentence;
+        }
+        if let Some(subject) = without_effect(sentence) {
+            return Ok(Sentence {
+                subject: self.subjects.read(subject)?,
+                predicates: vec![Predicate::NoEffect],
+            });
         }
         let mut opening = cursor;
         let since = if opening.eat("in|for|from") {
@@ -113,7 +128,9 @@ impl Grammar<'_> {
         let mut predicates = Vec::new();
         while !cursor.is_empty() {
             if cursor.eat("deprecated") {
-                cursor.until(|rest| rest.sees("removed"));
+                let mut details = Cursor(cursor.until(|rest| rest.sees("removed")));
+                details.until(|mut rest| rest.version().is_some());
+                predicates.extend(details.version().map(Predicate::Deprecated));
             } else if cursor.eat("removed")
                 || cursor.eat("not supported")
                 || cursor.eat("no longer supported")

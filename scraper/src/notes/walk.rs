@@ -267,6 +267,8 @@ fn clause<'f>(fact: &Fact, others: impl Iterator<Item = &'f Fact>) -> Result<Cla
             on: on.clone(),
         },
         &Predicate::Removed { version, on } => Requirement::Removed { version, on },
+        &Predicate::Deprecated(version) => Requirement::Deprecated { version },
+        Predicate::NoEffect => Requirement::NoEffect {},
         Predicate::Targets(list) if list.named.is_empty() => {
             return Err("expected a list of targets".to_owned());
         }

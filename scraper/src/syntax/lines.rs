@@ -34,6 +34,10 @@ pub(crate) fn without_comment(line: &str) -> &str {
     line.split("//").next().unwrap_or_default()
 }
 
+fn opcode(template: &str) -> Option<&str> {
+    template.split(['.', '{', ' ']).next()
+}
+
 impl Line {
     /// A missing semicolon says nothing: many templates and most definitions lack one.
     fn goes_on_with(&self, text: &str, indent: usize) -> bool {
@@ -42,6 +46,7 @@ impl Line {
         }
         match self.kind {
             Kind::Definition => self.open_braces > 0,
+            Kind::Template if opcode(text) == opcode(&self.text) => false,
             Kind::Template => {
                 indent > self.indent
                     || self.text.ends_with(',')

@@ -4,6 +4,7 @@ mod definitions;
 mod grid;
 mod lines;
 mod operands;
+mod typos;
 
 use ptxgen_isa_model::Rule;
 use ptxgen_isa_rules::curated::{Entry, Erratum};
@@ -12,6 +13,7 @@ use regex::{NoExpand, Regex};
 use definitions::{Definitions, Scope};
 use lines::Kind;
 pub(crate) use lines::without_comment;
+pub(crate) use typos::tidy_dots;
 
 /// A line that could not be read.
 #[derive(Debug)]
@@ -64,7 +66,7 @@ pub fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
         match line.kind {
             Kind::Template => templates.push((group, line)),
             Kind::Definition => {
-                if let Err(why) = groups[group].add(&line.text) {
+                if let Err(why) = groups[group].add(&tidy_dots(&line.text)) {
                     unread.push(Unread::new(line.number, &line.text, &why));
                 }
             }
@@ -84,13 +86,36 @@ pub fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
 fn rule(line: usize, text: &str, scope: Scope<'_>) -> Result<Rule, String> {
     let text = text.trim_end_matches([';', ' ']);
     let unguarded = text.strip_prefix("@p ").unwrap_or(text).trim_start();
-    let (head, operands) =
-        unguarded.split_at(split_point(unguarded, |c| c == ' ').unwrap_or(unguarded.len()));
-    Ok(Rule {
-        line,
-        grid: grid::slots(head, scope)?,
-        operands: operands::parse(operands, scope)?,
-    })
+    read_template(line, &typos::tidy_template(unguarded), scope)
+}
+
+fn read_template(line: usize, text: &str, scope: Scope<'_>) -> Result<Rule, String> {
+    let read = |head: &str, operands: &str| -> Result<Rule, String> {
+        Ok(Rule {
+            line,
+            grid: grid::slots(head, scope)?,
+            operands: operands::parse(operands, scope)?,
+        })
+    };
+    let (head, rest) = split_head(text);
+    let Some(undotted) = head.strip_suffix('.') else {
+        return read(head, rest);
+    };
+    // The dot is stray, as in `add.s32. d, a`, or the space is, as in `add. s32 d, a`.
+    let (next, operands) = split_head(rest.trim_start());
+    match (
+        read(undotted, rest),
+        read(&format!("{head}{next}"), operands),
+    ) {
+        (Ok(_), Ok(joined)) if scope.get(&format!(".{next}")).is_some() => Ok(joined),
+        (Ok(_), Ok(_)) => Err(format!("`{next}` could be a qualifier or an operand")),
+        (apart, joined) => joined.or(apart),
+    }
+}
+
+/// A template's opcode with its qualifiers, and its operands.
+fn split_head(text: &str) -> (&str, &str) {
+    text.split_at(split_point(text, |c| c == ' ').unwrap_or(text.len()))
 }
 
 /// Where the first separator outside all braces stands.

@@ -167,11 +167,41 @@ fn selectors_and_constants_belong_to_their_operand() {
 }
 
 #[test]
+fn a_mechanical_typo_gives_the_rules_of_the_clean_text() {
+    let clean = "mix.a{.hot}.cup::tall.size d, a{.pick};\nmix.b.size;\n.size = { .s, .m };\n.pick = { .x, .y };";
+    let typos = [
+        ("{.hot}", ".{.hot}"),
+        ("{.hot}", ".{hot}"),
+        ("{.hot}", "{.hot.}"),
+        ("{.hot}", "{..hot}"),
+        ("{.hot}", " { . hot } "),
+        ("{.hot}", "{.hot}."),
+        ("mix.a", "mix..a"),
+        ("mix.a", "mix .a"),
+        ("mix.a", "mix. a"),
+        ("::tall", " :: tall"),
+        (".size d", ".size. d"),
+        (".size d", ". size d"),
+        ("d, a{", "d ,a {"),
+        ("mix.b.size;", "mix.b. size ;"),
+        ("mix.b.size;", "mix.b.size.;;"),
+        ("};\nmix.b", "}\n    mix.b"),
+        (".size;\n", ".size\n"),
+        (".size =", ". size ="),
+        (".size =", "..size. ="),
+        ("{ .s, .m };", "{ . s., ..m }."),
+    ];
+    for (right, wrong) in typos {
+        assert!(clean.contains(right), "{right}");
+        assert_eq!(rules(&clean.replace(right, wrong)), rules(clean), "{wrong}");
+    }
+}
+
+#[test]
 fn a_bad_line_is_reported_and_the_others_are_kept() {
     let bad = [
-        "x.a.{b} d;",
-        "x{.a.} d;",
-        "x. a d;",
+        "x.{.a,.b} d;",
+        "x. a;",
         "x{.a d;",
         "x.type d;",
         "x d e;",

@@ -69,7 +69,10 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         }
     };
     isa.change_forms(|forms| set_proofs(forms, latest_proof));
-    database.save(&isa)?;
+    let ran = isa
+        .candidates()
+        .filter(|form| form.proof.as_ref().is_some_and(|proof| proof.run == run));
+    database.update(isa.manual.version, &ran.cloned().collect_vec())?;
 
     let recorded = isa
         .candidates()

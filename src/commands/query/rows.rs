@@ -1,9 +1,9 @@
 //! The answer for programs: a row for each form.
 
-use std::io;
-
+use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_isa_db::{Isa, Target};
+use ptxgen::builtin;
+use ptxgen_isa_db::{Isa, Standing, Target};
 use serde_json::json;
 
 use super::span;
@@ -26,7 +26,8 @@ const COLUMNS: &[&str] = &[
     "message",
 ];
 
-pub fn print(isa: &Isa, target: Option<Target>, format: Format) -> io::Result<()> {
+pub fn print(isa: &Isa, target: Option<Target>, format: Format) -> Result<()> {
+    let vocabulary = builtin::vocabulary()?;
     let mut rows = Rows::new(format, COLUMNS);
     for form in isa.candidates() {
         let (section, floor) = (isa.section(form), span(&form.floors, target));
@@ -38,7 +39,7 @@ pub fn print(isa: &Isa, target: Option<Target>, format: Format) -> io::Result<()
             json!(form.signature.shape()),
             json!(section.anchor),
             json!(section.category),
-            json!(section.deprecated),
+            json!(Standing::of(form, &isa.manual, &vocabulary).is_deprecated),
             json!(form.disposition),
             json!(form.evidence()),
             json!(floor.map(|floor| floor.min)),
@@ -53,5 +54,5 @@ pub fn print(isa: &Isa, target: Option<Target>, format: Format) -> io::Result<()
             ),
         ])?;
     }
-    rows.finish()
+    Ok(rows.finish()?)
 }

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use ptxgen_codegen::rust;
-use ptxgen_isa_db::{Floors, Form, Isa, Target, Version};
+use ptxgen_isa_db::{Floors, Form, Isa, Standing, Target, Version, Vocabulary};
 use serde_json::{Value, json};
 
-pub fn answer(query: &str, forms: &[&Form], isa: &Isa) -> Value {
-    json!({ "query": query, "forms": forms.iter().map(|form| form_json(form, isa)).collect_vec() })
+pub fn answer(query: &str, forms: &[&Form], isa: &Isa, vocabulary: &Vocabulary) -> Value {
+    let forms = forms.iter().map(|form| form_json(form, isa, vocabulary));
+    json!({ "query": query, "forms": forms.collect_vec() })
 }
 
-fn form_json(form: &Form, isa: &Isa) -> Value {
+fn form_json(form: &Form, isa: &Isa, vocabulary: &Vocabulary) -> Value {
+    let standing = Standing::of(form, &isa.manual, vocabulary);
     let section = isa.section(form);
     let least = |floors: &Floors| -> BTreeMap<Target, Version> {
         floors
@@ -36,7 +38,9 @@ fn form_json(form: &Form, isa: &Isa) -> Value {
         "documented_floors": least(&form.documented),
         "syntax": form.syntax(),
         "shape": form.signature.shape(),
-        "deprecated": section.deprecated,
+        "deprecated": standing.is_deprecated,
+        "documented": standing.is_documented,
+        "caveat": standing.caveat().map(|caveat| format!("This form {caveat}.")),
         "contract": form.contract,
         "reason": form.reason,
         "function": rust::function_path(form),

@@ -64,7 +64,11 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         let forms = question.narrow(index.find(&question.spelling));
         all_known &= match args.format {
             TextOrJson::Json => {
-                writeln!(out, "{}", json::answer(&question.text, &forms, &isa))?;
+                writeln!(
+                    out,
+                    "{}",
+                    json::answer(&question.text, &forms, &isa, &vocabulary)
+                )?;
                 !forms.is_empty()
             }
             TextOrJson::Text => {
@@ -91,7 +95,7 @@ fn explain(
     vocabulary: &Vocabulary,
 ) -> Result<bool> {
     if !forms.is_empty() {
-        text::forms(out, forms, &isa.manual)?;
+        text::forms(out, forms, &isa.manual, vocabulary)?;
         return Ok(true);
     }
     let sections = sections_named(&question.spelling, &isa.manual);
@@ -162,10 +166,17 @@ pub fn miss(spelling: &str, database: &Database, vocabulary: &Vocabulary) -> Res
         .refused
         .iter()
         .find(|form| vocabulary.order_key(form.spelling.as_str()) == key);
-    let message = refused.and_then(|form| form.verdict.as_ref()?.message.as_ref());
-    if let Some(message) = message {
+    if let Some(form) = refused
+        && let Some(message) = form.verdict.as_ref().and_then(|it| it.message.as_ref())
+    {
+        let is_documented = isa.manual.rule(form.rule).is_documented();
+        let manual = if is_documented {
+            "The manual"
+        } else {
+            "An earlier manual"
+        };
         lines.push(format!(
-            "The manual's Syntax gives it, but ptxas says: {message}"
+            "{manual}'s Syntax gives it, but ptxas says: {message}"
         ));
     }
     if !miss.nearest.is_empty() {

@@ -7,15 +7,20 @@ use itertools::Itertools;
 use ptxgen_codegen::rust;
 use ptxgen_isa_db::expand::documented_floors;
 use ptxgen_isa_db::expr::Candidate;
-use ptxgen_isa_db::{Form, Isa, Manual, Rule, Section, Vocabulary, describe};
+use ptxgen_isa_db::{Form, Isa, Manual, Rule, Section, Standing, Vocabulary, describe};
 
-use crate::listing::heading;
+use crate::listing::{heading, title};
 use crate::output::{ACCENT, BOLD, align, counted, printable};
 
 /// How many sets of floors an instruction's overview lists.
 const MOST_FLOORS: usize = 6;
 
-pub fn forms(out: &mut impl Write, forms: &[&Form], manual: &Manual) -> io::Result<()> {
+pub fn forms(
+    out: &mut impl Write,
+    forms: &[&Form],
+    manual: &Manual,
+    vocabulary: &Vocabulary,
+) -> io::Result<()> {
     for (index, form) in forms.iter().enumerate() {
         let section = manual.section(form.rule);
         writeln!(
@@ -25,7 +30,14 @@ pub fn forms(out: &mut impl Write, forms: &[&Form], manual: &Manual) -> io::Resu
             printable(&form.syntax())
         )?;
         write!(out, "  ")?;
-        heading(out, section)?;
+        // The summary was written for the reviewed forms.
+        if form.contract.reviewed {
+            heading(out, section)?;
+        } else {
+            writeln!(out, "{}", title(section))?;
+        }
+        let caveat = Standing::of(form, manual, vocabulary).caveat();
+        field(out, "Caution", caveat.map(|it| format!("This form {it}.")))?;
         field(out, "Syntax", grid(&[manual.rule(form.rule)]))?;
         let operands = form.signature.operands.iter();
         let operands = operands.map(|operand| {
@@ -87,7 +99,9 @@ pub fn sections(
             .collect_vec();
         write!(out, "{}", if index > 0 { "\n" } else { "" })?;
         heading(out, section)?;
-        field(out, "Syntax", grid(&section.rules.iter().collect_vec()))?;
+        let documented = section.rules.iter().filter(|rule| rule.is_documented());
+        field(out, "Syntax", grid(&documented.collect_vec()))?;
+        field(out, "Caution", cautions(&forms, manual, vocabulary))?;
         if let Some(plainest) = forms
             .iter()
             .min_by_key(|form| (form.disposition, form.spelling.as_str().len()))
@@ -157,6 +171,24 @@ fn grid(rules: &[&Rule]) -> Vec<String> {
     }
     lines.extend(defined.into_iter().unique().map(define));
     lines
+}
+
+/// A line for each caveat that some of `forms` have.
+fn cautions(forms: &[&Form], manual: &Manual, vocabulary: &Vocabulary) -> Vec<String> {
+    let with_caveat = |form: &&Form| {
+        let caveat = Standing::of(form, manual, vocabulary).caveat()?;
+        Some((caveat, form.spelling.to_string()))
+    };
+    let line = |(caveat, spellings): (String, Vec<String>)| match spellings.len() - 1 {
+        0 => format!("{} {caveat}.", spellings[0]),
+        others => format!(
+            "{}, like {}, {caveat}.",
+            spellings[0],
+            counted(others, "other form")
+        ),
+    };
+    let groups = forms.iter().filter_map(with_caveat).into_group_map();
+    groups.into_iter().sorted().map(line).collect()
 }
 
 fn floors(forms: &[&Form], manual: &Manual) -> Vec<String> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_isa_db::{Assembler, Form, Isa};
 use ptxgen_toolchain::ptxas::Ptxas;
-use ptxgen_toolchain::verify::{Measurement, assembler};
+use ptxgen_toolchain::verify::{Measurement, assembler, find_operands};
 
 use super::Args;
 use crate::database::{Database, cache_folder};
@@ -38,6 +38,20 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
             "{done} had been measured by this ptxas or a newer one; --force measures them again."
         ));
     }
+    let (reviewed, guessed): (Vec<&Form>, Vec<_>) =
+        open.into_iter().partition(|form| form.contract.reviewed);
+    let found = find_operands((ptxas, &assembler), &isa.manual, &guessed)?;
+    let untaken = found.iter().filter(|form| form.is_none()).count();
+    if untaken > 0 {
+        lines.push(format!(
+            "It takes {} with none of the operand types that were tried, which is no verdict on them.",
+            counted(untaken, "unreviewed candidate")
+        ));
+    }
+    let open = reviewed
+        .into_iter()
+        .chain(found.iter().flatten())
+        .collect_vec();
     if !open.is_empty() {
         let bar = Bar::new();
         let progress = |stage, done, total| bar.show(stage, done, total);

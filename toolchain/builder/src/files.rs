@@ -43,6 +43,16 @@ pub fn write_together(files: &[(&Path, &[u8])]) -> Result<(), BuildError> {
             write_beside(path, contents).map_err(BuildError::file(path))?,
         ));
     }
+    // A folder in a file's place, or a link to a read-only file, fails before anything has changed.
+    for (path, _) in special
+        .iter()
+        .filter(|(path, _)| path.is_dir() || path.is_file())
+    {
+        File::options()
+            .write(true)
+            .open(path)
+            .map_err(BuildError::file(path))?;
+    }
     for (path, contents) in special {
         fs::write(path, contents).map_err(BuildError::file(path))?;
     }

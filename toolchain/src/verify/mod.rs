@@ -3,6 +3,7 @@
 mod column;
 mod compile;
 mod fixtures;
+mod guess;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -10,11 +11,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use ptxgen_isa_model::probe::{Header, Line};
-use ptxgen_isa_model::{Assembler, Floors, Form, Manual, PerGroup, Verdict, Version};
+use ptxgen_isa_model::{Assembler, Floors, Form, Judge, Manual, Verdict, Version};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use fixtures::run_fixture;
+pub use guess::find_operands;
 
 use crate::journal::{Journal, Progress};
 use column::Column;
@@ -117,7 +119,7 @@ impl<'a> Measurement<'a> {
         let failures = compile::failures(self, &floors)?;
 
         let mut verdicts: BTreeSet<Arc<Verdict>> = BTreeSet::new();
-        let mut settled: PerGroup<Arc<Floors>> = PerGroup::default();
+        let mut judge = Judge::default();
         let judged = |(place, (&form, floors)): (usize, (&&Form, Arc<Floors>))| {
             // The target with the least to say against a candidate shows best what is wrong with it everywhere.
             let refusal = || {
@@ -144,12 +146,8 @@ impl<'a> Measurement<'a> {
                 .cloned()
                 .unwrap_or_else(|| Arc::new(verdict));
             verdicts.insert(verdict.clone());
-            let mut judged = Form {
-                verdict: Some(verdict.clone()),
-                ..form.clone()
-            };
-            let settle = || Arc::new(verdict.settle(&form.documented, self.manual));
-            judged.floors = settled.get(&judged, settle).clone();
+            let mut judged = form.clone();
+            judge.give(verdict, &mut judged, self.manual);
             judged
         };
         Ok(self

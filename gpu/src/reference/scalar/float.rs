@@ -1,6 +1,6 @@
 //! Floating-point arithmetic: exact in every rounding mode, or within the manual's bounds.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 
 use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, Round};
@@ -155,6 +155,7 @@ fn square_root(value: Quad) -> Quad {
 /// The true value, and the manual's bound on the error.
 fn approximate(form: &Form<'_>, a: f64, b: f64) -> Option<(f64, f64)> {
     let float_type = form.last_type();
+    let a = if form.has("2pi") { a * TAU } else { a };
     let value = match form.opcode {
         "div" => a / b,
         "rcp" => a.recip(),
@@ -188,6 +189,8 @@ fn approximate(form: &Form<'_>, a: f64, b: f64) -> Option<(f64, f64)> {
         ("sqrt", _) => relative(-23.0),
         // Nor for f64, which is held to the bound of f32.
         ("rsqrt", _) => relative(-22.9),
+        ("sin" | "cos", _) if form.has("2pi") && a.abs() <= TAU => (-20f64).exp2(),
+        ("sin" | "cos", _) if form.has("2pi") => (-14.2f64).exp2(),
         ("sin" | "cos", _) if a.abs() <= 2.0 * PI => (-20.5f64).exp2(),
         ("sin" | "cos", _) if a.abs() <= 100.0 * PI => (-14.7f64).exp2(),
         ("lg2", _) if 0.5 < a && a < 2.0 => (-22f64).exp2(),

@@ -81,6 +81,14 @@ impl Expr {
         &self.text
     }
 
+    /// The same expression, about an operand that has another name.
+    pub fn with_operand_renamed(&self, from: &str, to: &str) -> Self {
+        let text = self
+            .text
+            .replace(&format!("has({from})"), &format!("has({to})"));
+        text.parse().unwrap_or_else(|_| self.clone())
+    }
+
     /// The qualifiers, without dots, and the operands that it asks a candidate for.
     pub fn subjects(&self) -> Vec<&str> {
         let mut subjects = Vec::new();

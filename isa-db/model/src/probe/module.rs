@@ -22,6 +22,9 @@ const NAMES: &str = "\
 .entry other_kernel { exit; }
 ";
 
+/// It has floors of its own.
+const METADATA: &str = r#".metadata_section { .metadata_domain 1 .metadata 1 { "probe", .b32 0, .metadata_label "event" } }"#;
+
 /// The directives that a module starts with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Header {
@@ -117,17 +120,22 @@ impl Module {
 impl Preamble {
     /// For a module whose functions have these `settings`.
     pub(super) fn new<'a>(header: Header, settings: impl Iterator<Item = &'a Setting>) -> Self {
-        let (mut option, mut has_names) = (None, false);
+        let (mut option, mut has_names, mut has_metadata) = (None, false, false);
         for setting in settings {
             option = option.or(setting.option);
             has_names |= setting.names;
+            has_metadata |= setting.metadata;
         }
         Self {
             version: header.version,
             target: header.target,
             option,
             has_address_size: header.version >= FIRST_WITH_ADDRESS_SIZE,
-            declarations: NAMES.lines().filter(|_| has_names).collect(),
+            declarations: NAMES
+                .lines()
+                .filter(|_| has_names)
+                .chain(has_metadata.then_some(METADATA))
+                .collect(),
         }
     }
 }

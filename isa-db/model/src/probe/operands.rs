@@ -174,6 +174,7 @@ impl Statement {
             Symbol::Kernel => "other_kernel",
             Symbol::SpecialRegister => special_register(operand.bits),
             Symbol::Label => "onward",
+            Symbol::MetadataLabel => "event",
             Symbol::LabelList => declare(".branchtargets onward".to_owned()),
             Symbol::FunctionList => declare(format!(".calltargets {callee}")),
             Symbol::Prototype => declare(format!(

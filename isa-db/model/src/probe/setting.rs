@@ -39,14 +39,16 @@ pub struct Setting {
     pub(super) function: bool,
     /// The module declares variables and functions for operands to name.
     pub(super) names: bool,
+    /// The module declares a `.metadata_label`.
+    pub(super) metadata: bool,
     pub(super) directives: Vec<&'static str>,
     apart: Vec<&'static str>,
 }
 
 impl Setting {
-    /// Whether ptxas can refuse the function's head, and so blame no form.
+    /// Whether ptxas can refuse what stands before the statement, and so blame no form.
     pub fn has_floors(&self) -> bool {
-        self.function || !self.directives.is_empty()
+        self.function || self.metadata || !self.directives.is_empty()
     }
 
     pub fn of(form: &Form) -> Self {
@@ -64,6 +66,7 @@ impl Setting {
                     Symbol::Variable | Symbol::Function | Symbol::Kernel | Symbol::FunctionList
                 )
             }),
+            metadata: symbols().any(|symbol| symbol == Symbol::MetadataLabel),
             ..Self::default()
         };
         for rule in HANDLING

@@ -7,13 +7,17 @@ pub use rules::{
     Block, ContractRule, DispositionRule, Entry, Erratum, OperandRule, Phrase, Reasoned, Trait,
 };
 
+use std::sync::LazyLock;
+
 use ptxgen_isa_model::expr::glob;
 use ptxgen_isa_model::handling::Handling;
 use ptxgen_isa_model::{Manual, Version, read_curated_file};
 use rules::File;
 
-/// The files that the crates which use them have compiled in.
-const COMPILED_IN: [&str; 2] = [Handling::FILE, "names.toml"];
+use crate::review::{Review, Reviewed};
+
+/// The files that hold no rules about sections.
+const READ_ELSEWHERE: [&str; 3] = [Handling::FILE, "names.toml", Reviewed::FILE];
 
 #[derive(Debug)]
 pub struct Curated {
@@ -21,6 +25,8 @@ pub struct Curated {
     blocks: Vec<Block>,
     /// Anchor and summary.
     summaries: Vec<(String, String)>,
+    /// It is slow to read, and only expansion needs it.
+    review: Option<Box<LazyLock<Review>>>,
 }
 
 /// The blocks that speak of one section.
@@ -46,7 +52,7 @@ impl Curated {
     ) -> Result<Self, CuratedError> {
         let mut files: Vec<_> = files
             .into_iter()
-            .filter(|(name, _)| name.ends_with(".toml") && !COMPILED_IN.contains(name))
+            .filter(|(name, _)| name.ends_with(".toml") && !READ_ELSEWHERE.contains(name))
             .collect();
         files.sort_unstable();
         let (mut vocabulary, mut blocks, mut summaries) = (None, Vec::new(), Vec::new());
@@ -72,14 +78,32 @@ impl Curated {
             vocabulary: vocabulary.ok_or(CuratedError::NoVocabulary)?,
             blocks,
             summaries,
+            review: None,
         })
     }
 
+    /// The same rules, kept to the forms of the reviewed manuals.
+    pub fn with_review(self, read: fn() -> Review) -> Self {
+        Self {
+            review: Some(Box::new(LazyLock::new(read))),
+            ..self
+        }
+    }
+
+    pub(crate) fn review(&self) -> Option<&Review> {
+        self.review.as_deref().map(LazyLock::force)
+    }
+
+    /// Whether a line of this section gives the same forms in both versions.
+    pub(crate) fn treats_alike(&self, anchor: &str, [one, other]: [Version; 2]) -> bool {
+        let differs =
+            |block: &Block| block.is_for(one) != block.is_for(other) && block.shapes_forms();
+        let mut blocks = self.blocks.iter();
+        !blocks.any(|block| differs(block) && block.speaks_of(anchor))
+    }
+
     pub fn of(&self, anchor: &str, version: Version) -> Curation<'_> {
-        let speaks = |block: &&Block| {
-            block.until.is_none_or(|until| version <= until)
-                && block.sections.iter().any(|pattern| glob(pattern, anchor))
-        };
+        let speaks = |block: &&Block| block.is_for(version) && block.speaks_of(anchor);
         Curation(self.blocks.iter().filter(speaks).collect())
     }
 
@@ -95,13 +119,12 @@ impl Curated {
     /// among the blocks whose `until` is the one given.
     pub fn dead_rules(&self, manual: &Manual, until: Option<Version>) -> Vec<String> {
         let exists = |pattern: &str| {
-            manual
-                .sections
-                .iter()
-                .any(|section| glob(pattern, &section.anchor))
+            let mut sections = manual.sections.iter();
+            sections.any(|section| section.is_documented() && glob(pattern, &section.anchor))
         };
         let mut dead = Vec::new();
-        for block in self.blocks.iter().filter(|block| block.until == until) {
+        let is_due = |block: &&Block| block.until == until && block.is_for(manual.version);
+        for block in self.blocks.iter().filter(is_due) {
             let missing = block
                 .sections
                 .iter()

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde::Deserialize;
 use strum::{IntoStaticStr, VariantArray};
 
-use ptxgen_isa_model::expr::Expr;
+use ptxgen_isa_model::expr::{Expr, glob};
 use ptxgen_isa_model::{Direction, Disposition, Symbol, Usage, Values, Version, words};
 
 #[derive(Debug, Default, Deserialize)]
@@ -26,6 +26,8 @@ pub struct Block {
     pub file: String,
     /// Anchors, in which `*` is any text.
     pub sections: Vec<String>,
+    /// The first version of the manual that the block is for.
+    pub since: Option<Version>,
     /// The last version of the manual that the block is for.
     pub until: Option<Version>,
     /// Why the sections have no forms.
@@ -40,24 +42,46 @@ pub struct Block {
 }
 
 impl Block {
+    pub(super) fn speaks_of(&self, anchor: &str) -> bool {
+        self.sections.iter().any(|pattern| glob(pattern, anchor))
+    }
+
+    pub(super) fn is_for(&self, version: Version) -> bool {
+        self.since.is_none_or(|since| since <= version)
+            && self.until.is_none_or(|until| version <= until)
+    }
+
+    /// Whether it has rules for expansion, and not only for reading the page.
+    pub(super) fn shapes_forms(&self) -> bool {
+        !(self.forbid.is_empty()
+            && self.operands.is_empty()
+            && self.contracts.is_empty()
+            && self.dispositions.is_empty())
+    }
+
+    /// Each rule that has matched nothing, with its kind and the text that shows which it is.
     pub(super) fn unused(&self) -> Vec<String> {
-        fn of<T>(kind: &str, entries: &[Entry<T>]) -> Vec<String> {
-            let unused = entries
-                .iter()
-                .enumerate()
-                .filter(|(_, entry)| !entry.used.load(Ordering::Relaxed));
-            unused
-                .map(|(index, _)| format!("entry {} of `{kind}`", index + 1))
-                .collect()
+        fn of<T>(kind: &str, entries: &[Entry<T>], text: fn(&T) -> Option<&str>) -> Vec<String> {
+            let unused = (1..).zip(entries);
+            let unused = unused.filter(|(_, entry)| !entry.used.load(Ordering::Relaxed));
+            let name = |(number, entry): (usize, &Entry<T>)| match text(entry) {
+                Some(text) => format!("entry {number} of `{kind}`, for `{text}`"),
+                None => format!("entry {number} of `{kind}`"),
+            };
+            unused.map(name).collect()
         }
         [
-            of("errata", &self.errata),
-            of("phrases", &self.phrases),
-            of("forbid", &self.forbid),
-            of("operands", &self.operands),
-            of("contracts", &self.contracts),
-            of("dispositions", &self.dispositions),
-            of("refused", &self.refused),
+            of("errata", &self.errata, |rule| rule.find.as_deref()),
+            of("phrases", &self.phrases, |rule| Some(&rule.text)),
+            of("forbid", &self.forbid, |rule| Some(rule.when.as_str())),
+            of("operands", &self.operands, |rule| Some(&rule.names)),
+            of("contracts", &self.contracts, |rule| {
+                rule.when.as_ref().map(Expr::as_str)
+            }),
+            of("dispositions", &self.dispositions, |rule| {
+                rule.when.as_ref().map(Expr::as_str)
+            }),
+            of("refused", &self.refused, |rule| Some(rule.when.as_str())),
         ]
         .concat()
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::candidates;
+use super::{Shaped, candidates};
 use crate::curated::Curated;
 use ptxgen_isa_model::expr::Candidate;
 use ptxgen_isa_model::{Isa, SectionKind};
@@ -39,7 +39,7 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
     // all are excused.
     let mut fates: BTreeMap<(usize, Subject), (bool, bool)> = BTreeMap::new();
     let (candidates, _) = candidates(manual, curated);
-    for (form, shape) in &candidates {
+    for Shaped { form, shape } in &candidates {
         let is_accepted = accepted.contains(&(form.spelling.as_str(), shape.to_string()));
         let is_excused = || {
             let mut excuses = curations[form.rule.section].all(|block| &block.refused);
@@ -71,6 +71,7 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
             .next()
             .is_some();
         if !has_candidates
+            && section.is_documented()
             && section.kind != SectionKind::Directive
             && !curations[index].is_notation()
         {

@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use crate::curated::{ContractRule, DispositionRule, Entry, Trait};
 use ptxgen_isa_model::expr::EvalError;
-use ptxgen_isa_model::{Contract, Disposition};
+use ptxgen_isa_model::{Contract, Disposition, Form};
 
 #[derive(Clone)]
-pub(super) struct Treatment {
+pub(crate) struct Treatment {
     pub contract: Arc<Contract>,
     pub disposition: Disposition,
     pub reason: Option<Arc<str>>,
@@ -17,13 +17,23 @@ pub(super) struct Treatment {
 
 impl Treatment {
     pub fn unreviewed() -> Self {
+        Self::unreviewed_because(
+            "Unreviewed: no curated rule gives its contract and all its operands.",
+        )
+    }
+
+    pub fn unreviewed_because(reason: &str) -> Self {
         Self {
             contract: Arc::new(Contract::most_cautious()),
             disposition: Disposition::RawOnly,
-            reason: Some(
-                "Unreviewed: no curated rule gives its contract and all its operands.".into(),
-            ),
+            reason: Some(reason.into()),
         }
+    }
+
+    pub fn apply_to(&self, form: &mut Form) {
+        form.contract = self.contract.clone();
+        form.disposition = self.disposition;
+        form.reason = self.reason.clone();
     }
 }
 

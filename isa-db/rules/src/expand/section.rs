@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::MAX_FORMS;
 use super::contract::{Treatment, treatment};
 use super::documented::{conditions, floors_given};
 use super::grid::{Grid, Memo};
 use super::signature::{Typed, signature};
+use super::{MAX_FORMS, Shaped};
 use crate::curated::{
-    ContractRule, Curated, DispositionRule, Entry, OperandRule, Reasoned, Vocabulary,
+    ContractRule, Curation, DispositionRule, Entry, OperandRule, Reasoned, Vocabulary,
 };
 use ptxgen_isa_model::expr::{Candidate, EvalError, Expr};
 use ptxgen_isa_model::{Floors, Form, Manual, Problem, RuleId, Section, Spelling};
@@ -30,7 +30,7 @@ pub(super) struct SectionExpander<'a> {
     floors: FxHashMap<Vec<bool>, Arc<Floors>>,
     /// By the truth of each contract's and disposition's condition.
     treatments: FxHashMap<Vec<bool>, Treatment>,
-    forms: Vec<(Form, Arc<str>)>,
+    forms: Vec<Shaped>,
     problems: BTreeSet<Problem>,
 }
 
@@ -128,12 +128,16 @@ impl Restriction<'_> {
 }
 
 impl<'a> SectionExpander<'a> {
-    pub fn new(manual: &'a Manual, section: &'a Section, curated: &'a Curated) -> Self {
-        let curation = curated.of(&section.anchor, manual.version);
+    pub fn new(
+        manual: &'a Manual,
+        section: &'a Section,
+        curation: &Curation<'a>,
+        vocabulary: &'a Vocabulary,
+    ) -> Self {
         Self {
             manual,
             section,
-            vocabulary: &curated.vocabulary,
+            vocabulary,
             forbid: curation.all(|block| &block.forbid),
             operands: curation.all(|block| &block.operands),
             contracts: curation.all(|block| &block.contracts),
@@ -145,14 +149,14 @@ impl<'a> SectionExpander<'a> {
         }
     }
 
-    pub fn finish(self) -> (Vec<(Form, Arc<str>)>, Vec<Problem>) {
+    pub fn finish(self) -> (Vec<Shaped>, Vec<Problem>) {
         (self.forms, self.problems.into_iter().collect())
     }
 
     /// `total` counts the candidates of all sections. A rule that takes it over the limit gives
     /// none.
     pub fn expand(&mut self, id: RuleId, total: &AtomicUsize) {
-        let rule = self.manual.rule(id);
+        let rule = &self.section.rules[id.rule];
         let messages = match Grid::new(rule) {
             Ok(grid) => {
                 let scope = Scope {
@@ -191,7 +195,7 @@ impl<'a> SectionExpander<'a> {
             .iter()
             .map(|&rule| Restriction::Forbid(rule))
             .collect();
-        for operand in self.manual.rule(id).operand_patterns() {
+        for operand in self.section.rules[id.rule].operand_patterns() {
             for &rule in &self.operands {
                 if rule.speaks_of(&operand.name)
                     && let Some(present) = &rule.present
@@ -295,7 +299,8 @@ impl<'a> SectionExpander<'a> {
                 reason,
                 ..Form::new(spelling, id, typed.signature.clone(), contract, documented)
             };
-            self.forms.push((form, typed.shape.clone()));
+            let shape = typed.shape.clone();
+            self.forms.push(Shaped { form, shape });
             true
         });
     }

@@ -1,0 +1,101 @@
+//! Keeps what was measured when a manual is expanded again.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::{Form, Isa, Lowerings, Outcome, PerGroup, Proof, Spelling, set_proofs};
+
+impl Isa {
+    /// Gives its candidates what `earlier` has measured of them, over what they have now.
+    pub fn with_results_of(mut self, earlier: &Isa) -> Isa {
+        let known = Known::new(earlier);
+        let candidates = self.forms.iter_mut().chain(&mut self.registers);
+        for form in candidates.filter(|form| !form.contract.reviewed) {
+            if let Some(found) = known.with_found_operands(form) {
+                form.signature = found.signature.clone();
+            }
+        }
+        let mut earlier_form = known.finder();
+        let mut isa = self.judged(|form| {
+            let earlier = earlier_form(form)?;
+            // With guessed operands, a refusal says nothing.
+            let is_guess = !earlier.contract.reviewed && earlier.is_refused();
+            earlier.verdict.clone().filter(|_| !is_guess)
+        });
+        isa.change_forms(|forms| {
+            let mut earlier_form = known.finder();
+            for form in forms.iter_mut() {
+                if let Some(measured) = earlier_form(form).and_then(|it| it.lowering.as_ref()) {
+                    form.lowering = merged_lowerings(form, measured);
+                }
+            }
+
+            set_proofs(forms, |form| {
+                let kept = earlier_form(form).and_then(|it| it.proof.clone());
+                kept.filter(|kept| !is_superseded(kept, form))
+                    .or_else(|| form.proof.clone())
+            });
+        });
+        isa
+    }
+}
+
+/// The candidates of each spelling, with their shapes.
+struct Known<'a>(FxHashMap<&'a Spelling, Vec<(Arc<str>, &'a Form)>>);
+
+impl<'a> Known<'a> {
+    fn new(isa: &'a Isa) -> Self {
+        let mut shapes: PerGroup<Arc<str>> = PerGroup::default();
+        let mut by_spelling: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for form in isa.candidates() {
+            let shape = shapes.get(form, || form.signature.shape().into());
+            by_spelling
+                .entry(&form.spelling)
+                .or_default()
+                .push((shape.clone(), form));
+        }
+        Self(by_spelling)
+    }
+
+    /// A function that gives the candidate with a form's spelling and shape.
+    fn finder(&self) -> impl FnMut(&Form) -> Option<&'a Form> {
+        let mut shapes: PerGroup<String> = PerGroup::default();
+        move |form| {
+            let shape = shapes.get(form, || form.signature.shape());
+            let alike = self.0.get(&form.spelling)?.iter();
+            let alike = alike
+                .filter(|(other, _)| **other == **shape)
+                .map(|&(_, it)| it);
+            alike.find_or_first(|it| it.signature == form.signature)
+        }
+    }
+
+    /// The same unreviewed candidate, if ptxas has taken it with some types for its operands.
+    fn with_found_operands(&self, form: &Form) -> Option<&'a Form> {
+        let mut alike = self.0.get(&form.spelling)?.iter().map(|&(_, it)| it);
+        alike.find(|it| {
+            let is_taken = it.verdict.is_some() && !it.is_refused();
+            !it.contract.reviewed && is_taken && it.signature.has_names_of(&form.signature)
+        })
+    }
+}
+
+fn merged_lowerings(form: &Form, measured: &Arc<Lowerings>) -> Option<Arc<Lowerings>> {
+    if form.lowering.as_ref() == Some(measured) {
+        return form.lowering.clone();
+    }
+    let mut merged = form.lowering.as_deref().cloned().unwrap_or_default();
+    merged.extend(Lowerings::clone(measured));
+    merged.retain(|&target, _| form.floors.get(target).is_some());
+    (!merged.is_empty()).then(|| Arc::new(merged))
+}
+
+/// Whether `kept` proves nothing, and the form's own proof says more in its place.
+fn is_superseded(kept: &Proof, form: &Form) -> bool {
+    let Some(own) = form.proof.as_deref().filter(|own| own.evidence().is_some()) else {
+        return false;
+    };
+    kept.outcome == Outcome::Skipped || (kept.outdated && kept.run.device == own.run.device)
+}

@@ -1,0 +1,95 @@
+//! What each ISA version was expanded from, and by which rules.
+
+use std::io::{Read, Write};
+
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use ptxgen_isa_model::Version;
+use sqlx::Row as _;
+use sqlx::sqlite::SqliteRow;
+
+use super::error::StoreError;
+use super::row::{Cell, Decoded, Statement, row};
+use super::session::{Session, Wanted};
+
+/// What a stored manual was read from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Basis {
+    /// The text of a page.
+    Page(String),
+    /// The manual that is built into the program.
+    BuiltIn,
+}
+
+row! {
+    struct ExpansionRow in "expansion" by () { rules: String }
+}
+
+row! {
+    struct BasisRow in "basis" by () { page: Option<Gzipped> }
+}
+
+/// Text that is stored compressed.
+struct Gzipped(String);
+
+impl Cell for Gzipped {
+    fn bind(&self, statement: Statement) -> Statement {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        let written = encoder.write_all(self.0.as_bytes());
+        let bytes = written.and_then(|()| encoder.finish());
+        statement.bind(bytes.expect("writing to memory does not fail"))
+    }
+
+    fn decode(row: &SqliteRow, index: usize) -> Decoded<Self> {
+        let mut text = String::new();
+        GzDecoder::new(row.try_get::<&[u8], _>(index)?).read_to_string(&mut text)?;
+        Ok(Self(text))
+    }
+}
+
+/// The versions that `rules` did not expand.
+pub(super) fn stale_versions(
+    session: &mut Session<'_>,
+    rules: &str,
+) -> Result<Vec<Version>, StoreError> {
+    let sql = "SELECT json_group_array(isa) FROM manual
+               WHERE isa NOT IN (SELECT isa FROM expansion WHERE rules = ?1)";
+    session.json(sql, &[rules])
+}
+
+pub(super) fn set_rules(
+    session: &mut Session<'_>,
+    isa: Version,
+    rules: &str,
+) -> Result<(), StoreError> {
+    session.clear::<ExpansionRow>(isa)?;
+    let rules = rules.to_owned();
+    session.insert(isa, [ExpansionRow { rules }])
+}
+
+pub(super) fn basis(session: &mut Session<'_>, isa: Version) -> Result<Option<Basis>, StoreError> {
+    let row: Option<BasisRow> = session.select(isa, Wanted::All)?.pop();
+    Ok(row.map(|row| {
+        row.page
+            .map_or(Basis::BuiltIn, |Gzipped(text)| Basis::Page(text))
+    }))
+}
+
+pub(super) fn set_basis(
+    session: &mut Session<'_>,
+    isa: Version,
+    basis: &Basis,
+) -> Result<(), StoreError> {
+    session.clear::<BasisRow>(isa)?;
+    let page = match basis {
+        Basis::Page(text) => Some(Gzipped(text.clone())),
+        Basis::BuiltIn => None,
+    };
+    session.insert(isa, [BasisRow { page }])
+}
+
+pub(super) fn clear(session: &mut Session<'_>, isa: Version) -> Result<(), StoreError> {
+    session.clear::<ExpansionRow>(isa)?;
+    session.clear::<BasisRow>(isa)
+}
