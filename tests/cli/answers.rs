@@ -135,8 +135,8 @@ fn targets_and_info_say_what_the_manual_does() {
         &[
             "the built-in snapshot",
             "stand-in",
-            "ptxas 13.4.92",
-            "instructions 221",
+            "ptxas 13.5.37",
+            "instructions 223",
         ],
     );
 }

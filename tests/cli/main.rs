@@ -5,6 +5,9 @@ mod census;
 mod check;
 mod docs;
 mod help;
+#[path = "../scrape/page.rs"]
+mod page;
 #[path = "../support/mod.rs"]
 mod support;
 mod transcript;
+mod versions;

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod faults;
+mod stale;
 mod store;
 #[path = "../support/mod.rs"]
 mod support;
@@ -30,10 +31,11 @@ fn part(opcodes: &[&str]) -> Isa {
     Isa::new(SNAPSHOT.manual.clone(), candidates.cloned().collect())
 }
 
+/// It counts as expanded by the present rules, so that a part stays a part.
 fn create(path: &Path, isas: &[&Isa]) {
     let mut store = Store::in_memory(&schema()).unwrap();
     for isa in isas {
-        store.save(isa).unwrap();
+        store.save_built_in(isa, builtin::RULES).unwrap();
     }
     assert!(store.copy_to(path).unwrap());
 }

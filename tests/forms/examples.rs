@@ -38,7 +38,7 @@ fn statements(html: &str) -> BTreeSet<(String, usize)> {
 /// operand list of that length that its opcode has.
 #[test]
 fn every_example_that_ptxas_accepts_is_a_form() {
-    let Some(page) = manual("9.4") else { return };
+    let Some(page) = manual("9.5") else { return };
     let statements = statements(&std::fs::read_to_string(page).unwrap());
     assert!(statements.len() > 800, "{}", statements.len());
     let is_form = |(spelling, count): &&(String, usize)| {

@@ -43,7 +43,7 @@ pub fn accepted(statements: &[String], target: &str) -> Vec<bool> {
         .map(|bits| format!(".reg .b{bits} r{bits}_<600>;"))
         .join(" ");
     let head = format!(
-        ".version 9.4\n.target sm_{target}\n.address_size 64\n.entry k() {{ .reg .pred r1_<600>; {registers}\n"
+        ".version 9.5\n.target sm_{target}\n.address_size 64\n.entry k() {{ .reg .pred r1_<600>; {registers}\n"
     );
     let error = Regex::new(r"line (\d+); (?:error|fatal)").unwrap();
     let folder = tempfile::tempdir().unwrap();

@@ -43,7 +43,7 @@ fn a_crash_costs_only_its_form_and_the_rest_come_out_as_stored() {
         &fails(ptxgen(folder.path()).args(["show", "popc.b64"])),
         &["ptxas says", "SIGSEGV"],
     );
-    assert_eq!(form(&folder, "clz.b64")["ptxas"], "13.4.92");
+    assert_eq!(form(&folder, "clz.b64")["ptxas"], "13.5.37");
     for spelling in ["popc.b32", "shfl.up.b32", "mbarrier.arrive_drop.b64"] {
         assert_eq!(form(&folder, spelling), form(&empty, spelling));
     }
@@ -80,7 +80,7 @@ fn a_full_disk_leaves_no_database() {
 #[test]
 fn an_old_ptxas_leaves_what_it_cannot_judge() {
     let folder = tempdir().unwrap();
-    let old = "grep -q '^.version 9.[1-4]' \"$module\" && echo 'ptxas fatal : Unsupported .version' >&2 && exit 255";
+    let old = "grep -q '^.version 9.[1-5]' \"$module\" && echo 'ptxas fatal : Unsupported .version' >&2 && exit 255";
     assert_has(
         &succeeds(&mut verify(&folder, "clmad,fns", old)),
         &["up to 9.0", "2 forms unjudged", "Measured 1 candidate"],
@@ -102,7 +102,7 @@ fn ptxas_is_found_under_cuda_home_or_else_the_cure_is_named() {
     };
     assert_has(
         &succeeds(bare().env("CUDA_HOME", cuda_home())),
-        &["ptxas 13.4.92", "--force"],
+        &["ptxas 13.5.37", "--force"],
     );
     assert_has(
         &fails(bare().args(["--ptxas", "/bin/true"])),

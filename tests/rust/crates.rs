@@ -105,7 +105,7 @@ fn each_package_has_the_licences_and_a_version_that_tells_the_isa() {
         let metadata = &json_lines(&mut cargo(&folder, &args))[0];
         assert_eq!(
             metadata["packages"][0]["version"],
-            format!("{}+ptx9.4", env!("CARGO_PKG_VERSION"))
+            format!("{}+ptx9.5", env!("CARGO_PKG_VERSION"))
         );
     }
 }

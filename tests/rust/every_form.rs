@@ -12,10 +12,10 @@ const KERNELS_IN_A_MODULE: usize = 100;
 /// One of a few builds that between them have every form, since each costs a build of the wrappers.
 pub fn home(form: &Form) -> Header {
     let few = [
-        ("90a", "9.4"),
-        ("107a", "9.4"),
-        ("120a", "9.4"),
-        ("100a", "9.4"),
+        ("90a", "9.5"),
+        ("107a", "9.5"),
+        ("120a", "9.5"),
+        ("100a", "9.5"),
         ("75", "6.3"),
         ("72", "6.2"),
         ("20", "3.1"),

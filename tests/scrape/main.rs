@@ -5,6 +5,7 @@ mod faults;
 mod hostile;
 mod page;
 mod real;
+mod review;
 mod small;
 #[path = "../support/mod.rs"]
 mod support;

@@ -39,12 +39,12 @@ fn target(name: &str) -> Target {
 }
 
 #[test]
-fn all_of_9_4_is_read_every_curated_rule_matches_and_nothing_is_lost_unexplained() {
+fn all_of_9_5_is_read_every_curated_rule_matches_and_nothing_is_lost_unexplained() {
     let curated = builtin::curated().unwrap();
-    let Some(isa) = read("9.4", &curated) else {
+    let Some(isa) = read("9.5", &curated) else {
         return;
     };
-    assert_eq!(counts(&isa), [221, 35]);
+    assert_eq!(counts(&isa), [223, 37]);
     assert_eq!(unexplained_losses(&isa, &curated), [""; 0]);
     assert_eq!(curated.dead_rules(&isa.manual, None), [""; 0]);
 
@@ -66,7 +66,7 @@ fn all_of_9_4_is_read_every_curated_rule_matches_and_nothing_is_lost_unexplained
     );
     assert_eq!(
         (manual.targets.iter().len(), manual.releases.len()),
-        (46, 47)
+        (46, 48)
     );
     assert_eq!(manual.targets.get(target("101a")).unwrap().family, "sm_11x");
     assert_eq!(manual.targets.current_name(target("101f")), target("110f"));
@@ -84,6 +84,18 @@ fn all_of_9_4_is_read_every_curated_rule_matches_and_nothing_is_lost_unexplained
         bases,
         ["100", "100f", "101", "103", "103f", "107"].map(target)
     );
+}
+
+#[test]
+fn all_of_9_4_is_read_and_the_rules_that_end_with_it_match() {
+    let curated = builtin::curated().unwrap();
+    let Some(isa) = read("9.4", &curated) else {
+        return;
+    };
+    assert_eq!(counts(&isa), [221, 35]);
+    assert_eq!(unexplained_losses(&isa, &curated), [""; 0]);
+    assert_eq!(curated.dead_rules(&isa.manual, Some(isa.manual.version)), [""; 0]);
+    assert!(isa.candidates().all(|form| form.verdict.is_some()));
 }
 
 #[test]
@@ -117,20 +129,20 @@ fn all_of_9_2_is_read_and_takes_results_within_its_own_versions_and_targets() {
 }
 
 #[test]
-fn a_scrape_of_the_9_4_page_gives_the_committed_snapshot() {
-    let Some(page) = manual("9.4") else { return };
+fn a_scrape_of_the_pages_gives_the_committed_snapshot() {
     let folder = tempfile::tempdir().unwrap();
-    let origin = Snapshot::new(builtin::snapshot_files())
-        .manual()
-        .unwrap()
-        .source
-        .origin;
-    succeeds(
-        ptxgen(folder.path())
-            .args(["scrape", "--strict", "--isa", "9.4", "--from"])
-            .arg(page),
-    );
-    succeeds(ptxgen(folder.path()).args(["snapshot", "--out", "fresh", "--origin", &origin]));
+    let snapshot = Snapshot::new(builtin::snapshot_files());
+    for version in snapshot.versions().unwrap() {
+        let Some(page) = manual(&version.to_string()) else {
+            return;
+        };
+        // A file's name is recorded as its origin.
+        let origin = snapshot.manual_of(version).unwrap().source.origin;
+        std::fs::copy(page, folder.path().join(&origin)).unwrap();
+        let isa = format!("--isa={version}");
+        succeeds(ptxgen(folder.path()).args(["scrape", "--strict", &isa, "--from", &origin]));
+    }
+    succeeds(ptxgen(folder.path()).args(["snapshot", "--out", "fresh"]));
     for (name, _) in builtin::snapshot_files() {
         let [fresh, committed] = [folder.path().join("fresh"), root().join("data/snapshot")]
             .map(|dir| std::fs::read(dir.join(name)).unwrap());
