@@ -40,9 +40,16 @@ fn each_built_in_version_answers_and_the_newest_is_the_default() {
         (" --isa=9.4", "9.4", 221),
         (" --isa=9.2", "9.2", 198),
     ] {
-        let wanted = [format!("isa {version}"), format!("instructions {instructions}")];
-        assert_has(&run(&folder, &format!("info{flag}")), &[&wanted[0], &wanted[1]]);
-        let unmeasured = "SELECT count(*) FROM forms WHERE evidence = 'spelled' AND disposition = 'raw-only'";
+        let wanted = [
+            format!("isa {version}"),
+            format!("instructions {instructions}"),
+        ];
+        assert_has(
+            &run(&folder, &format!("info{flag}")),
+            &[&wanted[0], &wanted[1]],
+        );
+        let unmeasured =
+            "SELECT count(*) FROM forms WHERE evidence = 'spelled' OR disposition = 'raw-only'";
         let mut sql = ptxgen(folder.path());
         sql.args(["sql", "--format=plain", unmeasured]);
         assert_eq!(succeeds(sql.args(flag.split_whitespace())), "0\n");
@@ -63,7 +70,12 @@ fn the_difference_of_9_4_and_9_5_has_only_what_9_5_brought() {
             "fabric.wait.sync_restrict::reads",
         ],
     );
-    for older in [".language", ".minperctamemory", ".loc_intermediate", ".nv_intermediate"] {
+    for older in [
+        ".language",
+        ".minperctamemory",
+        ".loc_intermediate",
+        ".nv_intermediate",
+    ] {
         assert!(!changes.contains(older), "{older} in:\n{changes}");
     }
 }
@@ -75,7 +87,11 @@ fn a_dropped_form_that_ptxas_takes_is_known_and_marked() {
     let dropped = dropped.filter(|form| !ISA.manual.rule(form.rule).is_documented());
     let dropped = dropped.map(|form| form.spelling.as_str()).collect_vec();
     assert_eq!(dropped.len(), 42);
-    assert!(dropped.iter().all(|it| it.starts_with("st.async") && it.contains(".cluster")));
+    assert!(
+        dropped
+            .iter()
+            .all(|it| it.starts_with("st.async") && it.contains(".cluster"))
+    );
 
     let spelling = dropped.iter().find(|it| it.ends_with("bytes.b32")).unwrap();
     let show = |isa: &str| run(&folder, &format!("show {spelling} --isa={isa}"));

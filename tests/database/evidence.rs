@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use ptxgen_isa_db::store::Store;
 use ptxgen_isa_db::{Evidence, Form, Proof};
 use ptxgen_isa_model::BindingHashes;
 
 use crate::support::assert_has;
-use crate::{SNAPSHOT, create, part, ptxgen, succeeds};
+use crate::{SNAPSHOT, part, ptxgen, schema, succeeds};
 
 fn form(spelling: &str) -> Form {
     let mut forms = SNAPSHOT.forms.iter();
@@ -82,7 +83,9 @@ fn every_command_sees_that_a_stored_run_tested_another_binding() {
     assert_eq!(stale.spelling.as_str(), "popc.b32");
     stale.proof = Some(with_binding(stale.proof.as_ref().unwrap(), "000000000000"));
     let folder = tempfile::tempdir().unwrap();
-    create(&folder.path().join("ptxgen.db"), &[&isa]);
+    let mut store = Store::in_memory(&schema()).unwrap();
+    store.save(&isa).unwrap();
+    assert!(store.copy_to(&folder.path().join("ptxgen.db")).unwrap());
     let run = |args: &[&str]| succeeds(ptxgen(folder.path()).args(args));
 
     for (evidence, spelling) in [("assembles", "popc.b32"), ("validated", "popc.b64")] {
@@ -91,12 +94,12 @@ fn every_command_sees_that_a_stored_run_tested_another_binding() {
         let sql = format!("SELECT evidence FROM forms WHERE spelling = '{spelling}'");
         assert_eq!(run(&["sql", "--format=plain", &sql]).trim(), evidence);
     }
-    let validated = ["query", "--evidence=validated"];
+    let validated = ["query", "--opcode=popc", "--evidence=validated"];
     let listed = run(&[&validated[..], &["--format=plain"]].concat());
     assert_eq!(listed.trim(), "popc.b64");
     assert_eq!(run(&[&validated[..], &["--count"]].concat()).trim(), "1");
 
-    run(&["emit", "rust", "--out=."]);
+    run(&["emit", "rust", "--opcode=popc", "--out=."]);
     let module = std::fs::read_to_string(folder.path().join("ptx/src/opcodes/popc.rs")).unwrap();
     let evidence: Vec<_> = module
         .lines()

@@ -89,6 +89,26 @@ fn an_old_ptxas_leaves_what_it_cannot_judge() {
     assert_eq!(form(&folder, "fns.b32")["floors"]["sm_107"], "9.4");
 }
 
+/// ptxas 12.4 takes `multimem.st.cluster.b32`, as this one does, and has no target after sm_90a.
+#[test]
+fn an_old_ptxas_makes_no_form_of_a_refused_candidate() {
+    let (folder, empty) = (tempdir().unwrap(), tempdir().unwrap());
+    let old = r#"grep -Eq '^.version (9|8.[5-8])' "$module" && echo 'ptxas fatal : Unsupported .version' >&2 && exit 255
+        sed -i 's/multimem.st.cluster/multimem.st/' "$module""#;
+    assert_has(
+        &succeeds(&mut verify(&folder, "multimem.st", old)),
+        &["up to 8.4"],
+    );
+    assert!(folder.path().join("ptxgen.db").exists());
+    assert_has(
+        &fails(ptxgen(folder.path()).args(["show", "multimem.st.cluster.b32"])),
+        &["ptxas says"],
+    );
+    let support = "SELECT spelling, target, min_version FROM form_support WHERE spelling GLOB 'multimem.st.*' ORDER BY 1, 2";
+    let floors = |folder: &TempDir| succeeds(ptxgen(folder.path()).args(["sql", support]));
+    assert_eq!(floors(&folder), floors(&empty));
+}
+
 #[test]
 fn ptxas_is_found_under_cuda_home_or_else_the_cure_is_named() {
     let folder = tempdir().unwrap();

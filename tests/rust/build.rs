@@ -65,6 +65,28 @@ fn plain_rust_with_panics_calls_and_memcmp_builds_for_a_target_that_llvm_lacks()
 }
 
 #[test]
+fn a_target_and_a_version_that_only_the_database_knows_are_built_for() {
+    let Some(page) = manual("9.5") else { return };
+    let source = "kernel fn k(p: *mut u32) { *p = 7; }";
+    let (folder, out) = (kernel_crate("future", &SMALL, source), tempdir().unwrap());
+    let mut build = ptxgen(out.path());
+    build.arg("build").arg(&folder).arg("--target-dir");
+    build.arg(scratch("build-future"));
+    build.args(["--target=sm_130", "--ptx=9.6", "--out=k.ptx"]);
+    assert_has(&fails(&mut build), &["sm_130"]);
+
+    let page = as_9_6(&fs::read_to_string(page).unwrap(), "sm_130");
+    let page = page.replace("sm_121a, sm_121f,", "sm_130, sm_121a, sm_121f,");
+    fs::write(out.path().join("page.html"), page).unwrap();
+    succeeds(ptxgen(out.path()).args(["scrape", "--isa=9.6", "--from=page.html"]));
+    succeeds(&mut build);
+    assert_has(
+        &fs::read_to_string(out.path().join("k.ptx")).unwrap(),
+        &[".version 9.6", ".target sm_130"],
+    );
+}
+
+#[test]
 fn a_function_that_is_reached_under_another_name_is_found() {
     let source = "use ptx as wrappers; kernel fn k(p: *mut u32) { *p = wrappers::lop3_b32::<128>(*p, 1, 2); }";
     assert_has(

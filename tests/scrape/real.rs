@@ -94,7 +94,10 @@ fn all_of_9_4_is_read_and_the_rules_that_end_with_it_match() {
     };
     assert_eq!(counts(&isa), [221, 35]);
     assert_eq!(unexplained_losses(&isa, &curated), [""; 0]);
-    assert_eq!(curated.dead_rules(&isa.manual, Some(isa.manual.version)), [""; 0]);
+    assert_eq!(
+        curated.dead_rules(&isa.manual, Some(isa.manual.version)),
+        [""; 0]
+    );
     assert!(isa.candidates().all(|form| form.verdict.is_some()));
 }
 

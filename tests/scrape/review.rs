@@ -15,8 +15,6 @@ use tempfile::{TempDir, tempdir};
 
 use crate::support::*;
 
-const LAST_RELEASE: &str = "</tr>\n</tbody>\n</table>\n<p><a class=\"reference internal\" href=\"#release-notes-a-spec";
-
 fn page_of_9_5() -> Option<String> {
     Some(fs::read_to_string(manual("9.5")?).unwrap())
 }
@@ -33,12 +31,7 @@ fn edited(page: &str, edits: &[(&str, &str)]) -> String {
 
 /// `scrape --strict` of the 9.5 page with some edits, as the manual of 9.6.
 fn scrape_as_9_6(folder: &TempDir, edits: &[(&str, &str)]) -> Option<Command> {
-    let release = "</tr>\n<tr><td><p>PTX ISA 9.6</p></td><td><p>CUDA 13.6</p></td><td><p>sm_90</p></td>";
-    let relabelling = [
-        ("PTX ISA 9.5 documentation", "PTX ISA 9.6 documentation"),
-        (LAST_RELEASE, &format!("{release}{LAST_RELEASE}")),
-    ];
-    let page = edited(&edited(&page_of_9_5()?, &relabelling), edits);
+    let page = edited(&as_9_6(&page_of_9_5()?, "sm_90"), edits);
     fs::write(folder.path().join("page.html"), page).unwrap();
     let mut command = ptxgen(folder.path());
     command.args(["scrape", "--isa=9.6", "--from=page.html", "--strict"]);
@@ -58,7 +51,10 @@ fn forms(folder: &TempDir, spelling: &str) -> Vec<Value> {
 fn typos_a_renamed_operand_and_a_minifier_are_no_change() {
     let folder = tempdir().unwrap();
     let edits = [
-        ("cvt.rn{.relu}.f16x2.f8x2type", "cvt.rn.{.relu}.f16x2.f8x2type"),
+        (
+            "cvt.rn{.relu}.f16x2.f8x2type",
+            "cvt.rn.{.relu}.f16x2.f8x2type",
+        ),
         ("popc.type  d, a;", "popc..type  d , a"),
         ("clz.type  d, a;", "clz .type  d, a;"),
         ("timeHint", "suspendTimeHint"),

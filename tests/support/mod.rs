@@ -128,6 +128,14 @@ pub fn manual(version: &str) -> Option<PathBuf> {
     )
 }
 
+/// The 9.5 page as the manual of 9.6, a release that has `target`.
+pub fn as_9_6(page: &str, target: &str) -> String {
+    let end_of_history = "</tr>\n</tbody>\n</table>\n<p><a class=\"reference internal\" href=\"#release-notes-a-spec";
+    let release = format!("</tr>\n<tr><td>PTX ISA 9.6</td><td>CUDA 13.6</td><td>{target}</td>");
+    page.replace("PTX ISA 9.5 documentation", "PTX ISA 9.6 documentation")
+        .replace(end_of_history, &(release + end_of_history))
+}
+
 /// Whether to check everything, as `scripts/test --exhaustive` asks, and not a seeded sample.
 pub fn exhaustive() -> bool {
     std::env::var_os("PTXGEN_EXHAUSTIVE").is_some()

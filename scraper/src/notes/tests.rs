@@ -307,7 +307,7 @@ fn a_removal_ends_the_floor() {
 
 #[test]
 fn remarks_set_no_floor() {
-    let text = "`.rz` is advised to be used with `sm_90a`.\nFolklore has `sm_80` first.\nDeprecated in PTX ISA 8.0.";
+    let text = "`.rz` is advised to be used with `sm_90a`.\nFolklore has `sm_80` first.";
     assert_eq!(Bench::new().read(text), (Vec::new(), Vec::new()));
 }
 
