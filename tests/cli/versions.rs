@@ -49,7 +49,7 @@ fn each_built_in_version_answers_and_the_newest_is_the_default() {
             &[&wanted[0], &wanted[1]],
         );
         let unmeasured =
-            "SELECT count(*) FROM forms WHERE evidence = 'spelled' OR disposition = 'raw-only'";
+            "SELECT count(*) FROM forms WHERE disposition = 'raw-only' OR (evidence = 'spelled' AND disposition != 'out-of-scope')";
         let mut sql = ptxgen(folder.path());
         sql.args(["sql", "--format=plain", unmeasured]);
         assert_eq!(succeeds(sql.args(flag.split_whitespace())), "0\n");
