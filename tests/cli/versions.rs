@@ -48,8 +48,7 @@ fn each_built_in_version_answers_and_the_newest_is_the_default() {
             &run(&folder, &format!("info{flag}")),
             &[&wanted[0], &wanted[1]],
         );
-        let unmeasured =
-            "SELECT count(*) FROM forms WHERE disposition = 'raw-only' OR (evidence = 'spelled' AND disposition != 'out-of-scope')";
+        let unmeasured = "SELECT count(*) FROM forms WHERE disposition = 'raw-only' OR (evidence = 'spelled' AND disposition != 'out-of-scope')";
         let mut sql = ptxgen(folder.path());
         sql.args(["sql", "--format=plain", unmeasured]);
         assert_eq!(succeeds(sql.args(flag.split_whitespace())), "0\n");
@@ -96,7 +95,7 @@ fn a_dropped_form_that_ptxas_takes_is_known_and_marked() {
     let spelling = dropped.iter().find(|it| it.ends_with("bytes.b32")).unwrap();
     let show = |isa: &str| run(&folder, &format!("show {spelling} --isa={isa}"));
     assert_has(&show("9.5"), &["no longer documented"]);
-    assert!(!show("9.4").contains("no longer documented"));
+    assert!(!show("9.2").contains("no longer documented"));
     let kernel = format!(".entry k() {{ .reg .b32 r; .reg .b64 d; {spelling} [d], r, [d]; }}");
     assert_eq!(
         check_and_assemble("9.5", &kernel).0,
@@ -161,7 +160,7 @@ fn each_command_says_when_the_database_answers_for_an_older_version() {
         assert!(!out.contains("--isa"), "{line}: {out}");
     }
     assert_eq!(printed("query --count --isa=9.1")[1], "");
-    assert_has(&printed("emit json")[0], &["PTX ISA 9.1"]);
+    assert_has(&printed("emit json --isa=9.1").concat(), &["PTX ISA 9.1"]);
 }
 
 #[test]

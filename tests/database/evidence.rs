@@ -81,7 +81,9 @@ fn every_command_sees_that_a_stored_run_tested_another_binding() {
     let mut isa = part(&["popc"]);
     let stale = &mut isa.forms[0];
     assert_eq!(stale.spelling.as_str(), "popc.b32");
-    stale.proof = Some(with_binding(stale.proof.as_ref().unwrap(), "000000000000"));
+    let mut proof = Proof::clone(stale.proof.as_ref().unwrap());
+    Arc::make_mut(&mut proof.run).device = "The user's GPU".to_owned();
+    stale.proof = Some(with_binding(&proof, "000000000000"));
     let folder = tempfile::tempdir().unwrap();
     let mut store = Store::in_memory(&schema()).unwrap();
     store.save(&isa).unwrap();

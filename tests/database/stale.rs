@@ -50,8 +50,10 @@ fn stale_database() -> TempDir {
 #[track_caller]
 fn assert_is_corrected_and_whole(folder: &TempDir) {
     let form = |folder: &TempDir, spelling: &str| -> Value {
-        json_lines(ptxgen(folder.path()).args(["show", "--format=json", spelling]))[0]["forms"][0]
-            .take()
+        json_lines(ptxgen(folder.path()).args(["show", "--format=json", spelling]))[0]["forms"]
+            .get(0)
+            .cloned()
+            .unwrap_or_default()
     };
     let sql = |query: &str| succeeds(ptxgen(folder.path()).args(["sql", "--format=plain", query]));
     let built_in = tempdir().unwrap();

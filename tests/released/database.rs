@@ -95,12 +95,23 @@ fn assert_has_the_pinned_rows(folder: &Path) {
     let views = fs::read_to_string(pinned("views.txt")).unwrap();
     for view in views.split("\n\n") {
         let (query, wanted) = view.split_once('\n').unwrap();
+        // The release gave the invented `add.fast` the contract of `add`, though nobody had reviewed it.
+        let has_contracts = query.ends_with("FROM forms") || query.ends_with("FROM contracts");
+        let is_kept = |row: &&str| !(has_contracts && row.contains("add.fast"));
+        let found = rows(&ptxgen, folder, query);
+        assert_eq!(found.len(), wanted.lines().count(), "{query}");
         assert_eq!(
-            rows(&ptxgen, folder, query),
-            wanted.lines().collect_vec(),
+            found
+                .iter()
+                .map(String::as_str)
+                .filter(is_kept)
+                .collect_vec(),
+            wanted.lines().filter(is_kept).collect_vec(),
             "{query}"
         );
     }
+    let corrected = "SELECT disposition FROM forms WHERE spelling = 'add.fast.u32'";
+    assert_eq!(rows(&ptxgen, folder, corrected), ["\"raw-only\""]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::{Form, Isa, Lowerings, Outcome, PerGroup, Proof, Spelling, set_proofs};
+use crate::{Form, Isa, Lowerings, Outcome, PerGroup, Proof, Spelling, Verdict, set_proofs};
 
 impl Isa {
     /// Gives its candidates what `earlier` has measured of them, over what they have now.
@@ -20,9 +20,10 @@ impl Isa {
         let mut earlier_form = known.finder();
         let mut isa = self.judged(|form| {
             let earlier = earlier_form(form)?;
-            // With guessed operands, a refusal says nothing.
-            let is_guess = !earlier.contract.reviewed && earlier.is_refused();
-            earlier.verdict.clone().filter(|_| !is_guess)
+            earlier
+                .verdict
+                .clone()
+                .filter(|_| !is_refused_guess(earlier))
         });
         isa.change_forms(|forms| {
             let mut earlier_form = known.finder();
@@ -80,6 +81,12 @@ impl<'a> Known<'a> {
             !it.contract.reviewed && is_taken && it.signature.has_names_of(&form.signature)
         })
     }
+}
+
+/// Whether ptxas may have refused it only because its operands were guessed wrongly.
+fn is_refused_guess(form: &Form) -> bool {
+    let message = form.verdict.as_ref().and_then(|it| it.message.as_deref());
+    !form.contract.reviewed && form.is_refused() && !message.is_some_and(Verdict::blames_spelling)
 }
 
 fn merged_lowerings(form: &Form, measured: &Arc<Lowerings>) -> Option<Arc<Lowerings>> {

@@ -48,6 +48,17 @@ pub struct Verdict {
 const FIRST_CHECKED_TARGET: u16 = 20;
 
 impl Verdict {
+    /// Whether a message of ptxas says that no choice of operands can help.
+    pub fn blames_spelling(message: &str) -> bool {
+        const WRONG_SPELLING: [&str; 4] = [
+            "Unknown symbol '%",
+            "Unknown modifier",
+            "Illegal modifier",
+            "Not a name of any known instruction",
+        ];
+        WRONG_SPELLING.iter().any(|words| message.contains(words))
+    }
+
     /// The floors to answer with: ptxas's wherever it judged, else the manual's, within that manual.
     pub fn settle(&self, documented: &Floors, manual: &Manual) -> Floors {
         self.settle_over(documented, documented, manual)

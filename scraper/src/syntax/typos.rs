@@ -29,7 +29,7 @@ pub(super) fn tidy_template(line: &str) -> String {
             // `add..s32`
             (r"\.(?: ?\.)+", "."),
             // `{. sat}`
-            (r"([{,])\. +", "$1."),
+            (r"([{,]) ?\. +", "$1."),
             // `.{.relu}` and `.{relu}`, but not the choice `.{hi,lo}`
             (r"\.\{ ?\.?([\w:][\w:.]*) ?\}", "{.$1}"),
             // `{.abs.}`, and a dot at the end

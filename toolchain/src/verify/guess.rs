@@ -7,6 +7,7 @@ use itertools::Itertools;
 use ptxgen_isa_model::probe::{Header, Line, checking_module};
 use ptxgen_isa_model::{
     Assembler, Direction, Form, Manual, Operand, OperandKind, Signature, Symbol, Target, Usage,
+    Verdict,
 };
 use ptxgen_ptxas::{Arch, Ptxas, ToolError};
 use rayon::prelude::*;
@@ -15,12 +16,6 @@ use rayon::prelude::*;
 /// and every two changes for ten.
 const MOST_TRIALS: usize = 3000;
 const LINES_IN_A_MODULE: usize = 5000;
-/// ptxas's words when no operand can help.
-const WRONG_SPELLING: [&str; 3] = [
-    "Unknown modifier",
-    "Illegal modifier",
-    "Not a name of any known instruction",
-];
 
 /// Each of `forms` with the first operands that ptxas takes, if it takes any that are plausible.
 pub fn find_operands(
@@ -97,8 +92,7 @@ impl Search<'_> {
             }
             let refusals = self.refusals(&trials)?;
             for ((place, trial), refusal) in trials.into_iter().zip(refusals) {
-                let is_hopeless = |why: &String| WRONG_SPELLING.iter().any(|it| why.contains(it));
-                if refusal.as_ref().is_none_or(is_hopeless) {
+                if refusal.as_deref().is_none_or(Verdict::blames_spelling) {
                     trials_left[place] = 0;
                 }
                 if refusal.is_none() {
