@@ -108,6 +108,7 @@ pub const TABLES: &[(&str, &str)] = &[
     ("testp", include_str!("../tables/testp.tsv")),
     ("tex", include_str!("../tables/tex.tsv")),
     ("tld4", include_str!("../tables/tld4.tsv")),
+    ("trace", include_str!("../tables/trace.tsv")),
     ("trap", include_str!("../tables/trap.tsv")),
     ("txq", include_str!("../tables/txq.tsv")),
     ("vabsdiff", include_str!("../tables/vabsdiff.tsv")),

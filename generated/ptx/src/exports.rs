@@ -1649,6 +1649,7 @@ pub use opcodes::copysign::{
 #[cfg(not(omitted = "cos"))]
 #[doc(hidden)]
 pub use opcodes::cos::{
+    cos_approx_2pi_ftz_f32,
     cos_approx_f32,
     cos_approx_ftz_f32,
 };
@@ -4180,6 +4181,7 @@ pub use opcodes::cp::{
     cp_async_bulk_commit_group,
     cp_async_bulk_wait_group,
     cp_async_bulk_wait_group_read,
+    cp_async_bulk_wait_group_sync_restrict_proxy_async,
     cp_async_mbarrier_arrive_b64,
     cp_async_mbarrier_arrive_noinc_b64,
     cp_async_mbarrier_arrive_noinc_shared_b64,
@@ -6068,6 +6070,8 @@ pub use opcodes::fabric::{
     fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_bytes_mbarrier_report_fabric_relaxed_sys_add_acc_f32_f16_sync,
     fabric_submit,
     fabric_submit_op_restrict_fetching,
+    fabric_submit_commit_group,
+    fabric_wait_sync_restrict_read,
     fabric_wait_sync_restrict_reads,
     fabric_try_get_async_tensor_1d_shared_cta_mbarrier_complete_tx_bytes_mbarrier_report_fabric_l2_cache_hint_override_global_address_override_global_dim_relaxed_sys_b128,
     fabric_try_get_async_tensor_1d_shared_cta_mbarrier_complete_tx_bytes_mbarrier_report_fabric_l2_cache_hint_override_global_address_relaxed_sys_b128,
@@ -7334,6 +7338,7 @@ pub use opcodes::fence::{
     fence_proxy_fabric_generic_alias_release_sys,
     fence_proxy_generic_fabric_alias_acquire_sys,
     fence_proxy_generic_fabric_alias_release_sys,
+    fence_alias_sync_restrict_read_release_sys,
     fence_proxy_async_generic_release_sync_restrict_shared_cluster_read_cta,
 };
 
@@ -16683,6 +16688,7 @@ pub use opcodes::shr::{
 #[cfg(not(omitted = "sin"))]
 #[doc(hidden)]
 pub use opcodes::sin::{
+    sin_approx_2pi_ftz_f32,
     sin_approx_f32,
     sin_approx_ftz_f32,
 };
@@ -17994,6 +18000,48 @@ pub use opcodes::st::{
     st_async_release_sys_u32,
     st_async_release_sys_u64,
     st_async_release_sys_u8,
+    st_async_cluster_mbarrier_complete_tx_bytes_b128,
+    st_async_cluster_mbarrier_complete_tx_bytes_b32,
+    st_async_cluster_mbarrier_complete_tx_bytes_b64,
+    st_async_cluster_mbarrier_complete_tx_bytes_f32,
+    st_async_cluster_mbarrier_complete_tx_bytes_f64,
+    st_async_cluster_mbarrier_complete_tx_bytes_s32,
+    st_async_cluster_mbarrier_complete_tx_bytes_s64,
+    st_async_cluster_mbarrier_complete_tx_bytes_u32,
+    st_async_cluster_mbarrier_complete_tx_bytes_u64,
+    st_async_cluster_mbarrier_complete_tx_bytes_v2_b32,
+    st_async_cluster_mbarrier_complete_tx_bytes_v2_b64,
+    st_async_cluster_mbarrier_complete_tx_bytes_v2_f32,
+    st_async_cluster_mbarrier_complete_tx_bytes_v2_f64,
+    st_async_cluster_mbarrier_complete_tx_bytes_v2_s32,
+    st_async_cluster_mbarrier_complete_tx_bytes_v2_s64,
+    st_async_cluster_mbarrier_complete_tx_bytes_v2_u32,
+    st_async_cluster_mbarrier_complete_tx_bytes_v2_u64,
+    st_async_cluster_mbarrier_complete_tx_bytes_v4_b32,
+    st_async_cluster_mbarrier_complete_tx_bytes_v4_f32,
+    st_async_cluster_mbarrier_complete_tx_bytes_v4_s32,
+    st_async_cluster_mbarrier_complete_tx_bytes_v4_u32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b128,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b64,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_f32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_f64,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_s32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_s64,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_u32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_u64,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_b32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_b64,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_f32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_f64,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_s32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_s64,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_u32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_u64,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_b32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_f32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_s32,
+    st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_u32,
     st_bulk,
     st_bulk_shared_cta,
     st_bulk_weak,
@@ -22498,9 +22546,6 @@ pub use opcodes::tcgen05::{
 #[cfg(not(omitted = "tensormap"))]
 #[doc(hidden)]
 pub use opcodes::tensormap::{
-    tensormap_replace_tile_global_address_b1024_b64,
-    tensormap_replace_tile_global_address_global_b1024_b64,
-    tensormap_replace_tile_global_address_shared_cta_b1024_b64,
     tensormap_replace_tile_rank_b1024_b32,
     tensormap_replace_tile_rank_global_b1024_b32,
     tensormap_replace_tile_rank_shared_cta_b1024_b32,
@@ -22531,6 +22576,30 @@ pub use opcodes::tensormap::{
     tensormap_replace_tile_swizzle_mode_b1024_b32,
     tensormap_replace_tile_swizzle_mode_global_b1024_b32,
     tensormap_replace_tile_swizzle_mode_shared_cta_b1024_b32,
+    tensormap_replace_tile_global_address_alloc_large_b1024_b64,
+    tensormap_replace_tile_global_address_alloc_large_global_b1024_b64,
+    tensormap_replace_tile_global_address_alloc_large_shared_cta_b1024_b64,
+    tensormap_replace_tile_global_address_alloc_same_b1024_b64,
+    tensormap_replace_tile_global_address_alloc_same_global_b1024_b64,
+    tensormap_replace_tile_global_address_alloc_same_shared_cta_b1024_b64,
+    tensormap_replace_tile_global_address_alloc_small_b1024_b64,
+    tensormap_replace_tile_global_address_alloc_small_global_b1024_b64,
+    tensormap_replace_tile_global_address_alloc_small_shared_cta_b1024_b64,
+    tensormap_replace_tile_global_address_b1024_b64,
+    tensormap_replace_tile_global_address_global_b1024_b64,
+    tensormap_replace_tile_global_address_shared_cta_b1024_b64,
+    tensormap_replace_tile_alloc_large_b1024,
+    tensormap_replace_tile_alloc_large_global_b1024,
+    tensormap_replace_tile_alloc_large_shared_cta_b1024,
+    tensormap_replace_tile_alloc_small_b1024,
+    tensormap_replace_tile_alloc_small_global_b1024,
+    tensormap_replace_tile_alloc_small_shared_cta_b1024,
+    tensormap_query_alloc_class_large_b1024,
+    tensormap_query_alloc_class_large_const_b1024,
+    tensormap_query_alloc_class_large_global_b1024,
+    tensormap_query_alloc_class_large_param_b1024,
+    tensormap_query_alloc_class_large_param_entry_b1024,
+    tensormap_query_alloc_class_large_shared_cta_b1024,
     tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_cluster_sync_aligned,
     tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_cta_sync_aligned,
     tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_release_gpu_sync_aligned,
@@ -23853,6 +23922,18 @@ pub use opcodes::tld4::{
     tld4_r_cube_v4_u32_f32_compare,
     tld4_r_cube_v4_u32_f32_pred,
     tld4_r_cube_v4_u32_f32_pred_compare,
+};
+
+#[cfg(feature = "trace")]
+#[cfg(not(omitted = "trace"))]
+#[doc(hidden)]
+pub use opcodes::trace::{
+    trace_mark,
+    trace_mark_b32,
+    trace_mark_b64,
+    trace_mark_cond,
+    trace_mark_cond_b32,
+    trace_mark_cond_b64,
 };
 
 #[cfg(feature = "trap")]

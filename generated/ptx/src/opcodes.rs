@@ -621,6 +621,12 @@ pub mod tld4;
 #[cfg(omitted = "tld4")]
 pub mod tld4 {}
 
+#[cfg(feature = "trace")]
+#[cfg(not(omitted = "trace"))]
+pub mod trace;
+#[cfg(omitted = "trace")]
+pub mod trace {}
+
 #[cfg(feature = "trap")]
 #[cfg(not(omitted = "trap"))]
 pub mod trap;

@@ -6,143 +6,151 @@
 use crate::prelude::*;
 
 macro_rules! manual_10_1 {
-    () => { "- Manual: [section 10.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-tid)" };
+    () => { "- Manual: [section 10.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-tid)" };
 }
 
 macro_rules! manual_10_2 {
-    () => { "- Manual: [section 10.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ntid)" };
+    () => { "- Manual: [section 10.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-ntid)" };
 }
 
 macro_rules! manual_10_3 {
-    () => { "- Manual: [section 10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-laneid)" };
+    () => { "- Manual: [section 10.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-laneid)" };
 }
 
 macro_rules! manual_10_4 {
-    () => { "- Manual: [section 10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-warpid)" };
+    () => { "- Manual: [section 10.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-warpid)" };
 }
 
 macro_rules! manual_10_5 {
-    () => { "- Manual: [section 10.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nwarpid)" };
+    () => { "- Manual: [section 10.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-nwarpid)" };
 }
 
 macro_rules! manual_10_6 {
-    () => { "- Manual: [section 10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ctaid)" };
+    () => { "- Manual: [section 10.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-ctaid)" };
 }
 
 macro_rules! manual_10_7 {
-    () => { "- Manual: [section 10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nctaid)" };
+    () => { "- Manual: [section 10.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-nctaid)" };
 }
 
 macro_rules! manual_10_8 {
-    () => { "- Manual: [section 10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-smid)" };
+    () => { "- Manual: [section 10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-smid)" };
 }
 
 macro_rules! manual_10_9 {
-    () => { "- Manual: [section 10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nsmid)" };
+    () => { "- Manual: [section 10.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-nsmid)" };
 }
 
 macro_rules! manual_10_10 {
-    () => { "- Manual: [section 10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-gridid)" };
+    () => { "- Manual: [section 10.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-gridid)" };
 }
 
 macro_rules! manual_10_11 {
-    () => { "- Manual: [section 10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-is-explicit-cluster)" };
+    () => { "- Manual: [section 10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-is-explicit-cluster)" };
 }
 
 macro_rules! manual_10_12 {
-    () => { "- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)" };
+    () => { "- Manual: [section 10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-clusterid)" };
 }
 
 macro_rules! manual_10_13 {
-    () => { "- Manual: [section 10.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nclusterid)" };
+    () => { "- Manual: [section 10.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-nclusterid)" };
 }
 
 macro_rules! manual_10_14 {
-    () => { "- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)" };
+    () => { "- Manual: [section 10.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-cluster-ctaid)" };
 }
 
 macro_rules! manual_10_15 {
-    () => { "- Manual: [section 10.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctaid)" };
+    () => { "- Manual: [section 10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-cluster-nctaid)" };
 }
 
 macro_rules! manual_10_16 {
-    () => { "- Manual: [section 10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctarank)" };
+    () => { "- Manual: [section 10.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-cluster-ctarank)" };
 }
 
 macro_rules! manual_10_17 {
-    () => { "- Manual: [section 10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctarank)" };
+    () => { "- Manual: [section 10.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-cluster-nctarank)" };
 }
 
 macro_rules! manual_10_18 {
-    () => { "- Manual: [section 10.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-eq)" };
+    () => { "- Manual: [section 10.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-lanemask-eq)" };
 }
 
 macro_rules! manual_10_19 {
-    () => { "- Manual: [section 10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-le)" };
+    () => { "- Manual: [section 10.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-lanemask-le)" };
 }
 
 macro_rules! manual_10_20 {
-    () => { "- Manual: [section 10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-lt)" };
+    () => { "- Manual: [section 10.20](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-lanemask-lt)" };
 }
 
 macro_rules! manual_10_21 {
-    () => { "- Manual: [section 10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-ge)" };
+    () => { "- Manual: [section 10.21](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-lanemask-ge)" };
 }
 
 macro_rules! manual_10_22 {
-    () => { "- Manual: [section 10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-gt)" };
+    () => { "- Manual: [section 10.22](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-lanemask-gt)" };
 }
 
 macro_rules! manual_10_23 {
-    () => { "- Manual: [section 10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock)" };
+    () => { "- Manual: [section 10.23](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-clock)" };
 }
 
 macro_rules! manual_10_24 {
-    () => { "- Manual: [section 10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock64)" };
+    () => { "- Manual: [section 10.24](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-clock64)" };
 }
 
 macro_rules! manual_10_25 {
-    () => { "- Manual: [section 10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-pm7)" };
+    () => { "- Manual: [section 10.25](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-pm0-pm7)" };
 }
 
 macro_rules! manual_10_26 {
-    () => { "- Manual: [section 10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-64-pm7-64)" };
+    () => { "- Manual: [section 10.26](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-pm0-64-pm7-64)" };
 }
 
 macro_rules! manual_10_27 {
-    () => { "- Manual: [section 10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-envreg-32)" };
+    () => { "- Manual: [section 10.27](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-envreg-32)" };
 }
 
 macro_rules! manual_10_28 {
-    () => { "- Manual: [section 10.28](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-globaltimer)" };
+    () => { "- Manual: [section 10.28](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-globaltimer)" };
 }
 
 macro_rules! manual_10_29 {
-    () => { "- Manual: [section 10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-reserved-smem)" };
+    () => { "- Manual: [section 10.29](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-reserved-smem)" };
 }
 
 macro_rules! manual_10_30 {
-    () => { "- Manual: [section 10.30](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-total-smem-size)" };
+    () => { "- Manual: [section 10.30](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-total-smem-size)" };
 }
 
 macro_rules! manual_10_31 {
-    () => { "- Manual: [section 10.31](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-aggr-smem-size)" };
+    () => { "- Manual: [section 10.31](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-aggr-smem-size)" };
 }
 
 macro_rules! manual_10_32 {
-    () => { "- Manual: [section 10.32](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-dynamic-smem-size)" };
+    () => { "- Manual: [section 10.32](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-dynamic-smem-size)" };
 }
 
 macro_rules! manual_10_33 {
-    () => { "- Manual: [section 10.33](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-current-graph-exec)" };
+    () => { "- Manual: [section 10.33](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-current-graph-exec)" };
 }
 
 macro_rules! manual_10_34 {
-    () => { "- Manual: [section 10.34](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemoryoffset)" };
+    () => { "- Manual: [section 10.34](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-perctamemoryoffset)" };
 }
 
 macro_rules! manual_10_35 {
-    () => { "- Manual: [section 10.35](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemorysize)" };
+    () => { "- Manual: [section 10.35](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-perctamemorysize)" };
+}
+
+macro_rules! manual_10_36 {
+    () => { "- Manual: [section 10.36](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-locality-domain-id)" };
+}
+
+macro_rules! manual_10_37 {
+    () => { "- Manual: [section 10.37](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#special-registers-locality-domain-supplemental-sm)" };
 }
 
 /// `%tid`
@@ -2280,6 +2288,44 @@ pub fn perctamemorysize() -> u32 {
     device!(unsafe {
         let d: u32;
         asm!("mov.u32 {0}, %perctamemorysize;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%locality_domain_id`
+///
+/// The locality domain in which the cluster was launched.
+///
+/// - Floors: sm_100 and later from PTX 9.5
+/// - Contract: pure; safe
+/// - Evidence: assembles
+#[doc = manual_10_36!()]
+#[doc(alias = "%locality_domain_id")]
+#[cfg_attr(lacks = "sm100_ptx95", unavailable(sm100_ptx95))]
+#[inline(always)]
+pub fn locality_domain_id() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %locality_domain_id;", out(reg32) d, options(pure, nomem, nostack));
+        d
+    })
+}
+
+/// `%locality_domain_supplemental_sm`
+///
+/// 1 on a multiprocessor outside the set that its locality domain is guaranteed, and else 0.
+///
+/// - Floors: sm_100 and later from PTX 9.5
+/// - Contract: has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_10_37!()]
+#[doc(alias = "%locality_domain_supplemental_sm")]
+#[cfg_attr(lacks = "sm100_ptx95", unavailable(sm100_ptx95))]
+#[inline(always)]
+pub fn locality_domain_supplemental_sm() -> u32 {
+    device!(unsafe {
+        let d: u32;
+        asm!("mov.u32 {0}, %locality_domain_supplemental_sm;", out(reg32) d, options(nomem, nostack));
         d
     })
 }

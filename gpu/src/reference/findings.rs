@@ -1,4 +1,4 @@
-//! Where an H100 running ptxas 13.4's code is known to depart from the manual.
+//! Where an sm_90 GPU running ptxas 13.5's code is known to depart from the manual.
 //!
 //! A form that shows such a difference is tried again on inputs that the finding does not concern,
 //! so that a swap of operands still shows. It then executes, and is not validated.

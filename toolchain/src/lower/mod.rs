@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use ptxgen_isa_model::probe::{Header, Kernel, Setting, compiling_module};
-use ptxgen_isa_model::{Form, Isa, Lowering, Manual, Target, Version, Vocabulary};
+use ptxgen_isa_model::{Form, Isa, Lowering, Manual, Symbol, Target, Version, Vocabulary};
 
 use ptxgen_ptxas::{Arch, Ptxas, Tool, ToolError};
 use sass::Listing;
@@ -147,7 +147,7 @@ pub fn representatives<'a>(isa: &'a Isa, vocabulary: &Vocabulary) -> Vec<&'a For
         form.signature
             .operands
             .iter()
-            .all(|operand| operand.symbol.is_none())
+            .all(|operand| matches!(operand.symbol, None | Some(Symbol::MetadataLabel)))
     };
     let forms = isa
         .forms

@@ -6,15 +6,15 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_11 {
-    () => { "- Manual: [section 9.7.1.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-abs)" };
+    () => { "- Manual: [section 9.7.1.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-abs)" };
 }
 
 macro_rules! manual_9_7_3_9 {
-    () => { "- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)" };
+    () => { "- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-abs)" };
 }
 
 macro_rules! manual_9_7_4_6 {
-    () => { "- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)" };
+    () => { "- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)" };
 }
 
 /// `abs.s16 d, a;`

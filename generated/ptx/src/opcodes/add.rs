@@ -6,27 +6,27 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_1 {
-    () => { "- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)" };
+    () => { "- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)" };
 }
 
 macro_rules! manual_9_7_2_1 {
-    () => { "- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)" };
+    () => { "- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)" };
 }
 
 macro_rules! manual_9_7_3_3 {
-    () => { "- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)" };
+    () => { "- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-add)" };
 }
 
 macro_rules! manual_9_7_4_1 {
-    () => { "- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)" };
+    () => { "- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)" };
 }
 
 macro_rules! manual_9_7_5_1 {
-    () => { "- Manual: [section 9.7.5.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-add)" };
+    () => { "- Manual: [section 9.7.5.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-add)" };
 }
 
 macro_rules! manual_9_7_6_1 {
-    () => { "- Manual: [section 9.7.6.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-add)" };
+    () => { "- Manual: [section 9.7.6.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#alternate-floating-point-instructions-add)" };
 }
 
 /// `add.s16 d, a, b;`

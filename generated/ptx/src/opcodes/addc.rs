@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_2_2 {
-    () => { "- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)" };
+    () => { "- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)" };
 }
 
 /// `addc.cc.s32 d, a, b;`

@@ -6,15 +6,15 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_17 {
-    () => { "- Manual: [section 9.7.10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority)" };
+    () => { "- Manual: [section 9.7.10.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority)" };
 }
 
 macro_rules! manual_9_7_10_18 {
-    () => { "- Manual: [section 9.7.10.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk)" };
+    () => { "- Manual: [section 9.7.10.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk)" };
 }
 
 macro_rules! manual_9_7_10_19 {
-    () => { "- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)" };
+    () => { "- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)" };
 }
 
 /// `applypriority.L2::evict_normal [a], 128;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_15_5 {
-    () => { "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)" };
+    () => { "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)" };
 }
 
 macro_rules! safety_1 {

@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_15_1 {
-    () => { "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)" };
+    () => { "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)" };
 }
 
 macro_rules! manual_9_7_15_2 {
-    () => { "- Manual: [section 9.7.15.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar-warp-sync)" };
+    () => { "- Manual: [section 9.7.15.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar-warp-sync)" };
 }
 
 /// `bar.cta.sync a;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_20 {
-    () => { "- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)" };
+    () => { "- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)" };
 }
 
 /// `bfe.s32 d, a, b, c;`

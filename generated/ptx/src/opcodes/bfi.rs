@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_21 {
-    () => { "- Manual: [section 9.7.1.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfi)" };
+    () => { "- Manual: [section 9.7.1.21](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfi)" };
 }
 
 /// `bfi.b32 f, a, b, c, d;`

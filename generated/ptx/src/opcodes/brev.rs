@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_19 {
-    () => { "- Manual: [section 9.7.1.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-brev)" };
+    () => { "- Manual: [section 9.7.1.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-brev)" };
 }
 
 /// `brev.b32 d, a;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_21_1 {
-    () => { "- Manual: [section 9.7.21.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-brkpt)" };
+    () => { "- Manual: [section 9.7.21.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#miscellaneous-instructions-brkpt)" };
 }
 
 /// `brkpt;`

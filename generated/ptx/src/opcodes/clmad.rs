@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_5 {
-    () => { "- Manual: [section 9.7.1.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-clmad)" };
+    () => { "- Manual: [section 9.7.1.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-clmad)" };
 }
 
 /// `clmad.hi.u64 d, a, b, c;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_9_5 {
-    () => { "- Manual: [section 9.7.9.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-cnot)" };
+    () => { "- Manual: [section 9.7.9.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#logic-and-shift-instructions-cnot)" };
 }
 
 /// `cnot.b16 d, a;`

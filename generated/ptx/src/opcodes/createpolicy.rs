@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_21 {
-    () => { "- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)" };
+    () => { "- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)" };
 }
 
 /// `createpolicy.range.L2::evict_first.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`

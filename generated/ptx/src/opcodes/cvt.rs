@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_24 {
-    () => { "- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)" };
+    () => { "- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)" };
 }
 
 macro_rules! manual_9_7_10_25 {
-    () => { "- Manual: [section 9.7.10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt-pack)" };
+    () => { "- Manual: [section 9.7.10.25](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt-pack)" };
 }
 
 /// `cvt.bf16.bf16 d, a;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_23 {
-    () => { "- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)" };
+    () => { "- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)" };
 }
 
 /// `cvta.const.u64 p, a;`

@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_9 {
-    () => { "- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)" };
+    () => { "- Manual: [section 9.7.1.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-div)" };
 }
 
 macro_rules! manual_9_7_3_8 {
-    () => { "- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-div)" };
+    () => { "- Manual: [section 9.7.3.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-div)" };
 }
 
 /// `div.s16 d, a, b;`
@@ -69,7 +69,7 @@ pub fn div_s32(a: i32, b: i32) -> i32 {
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 63 to 79 instructions.
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 58 to 79 instructions.
 ///
 /// </div>
 ///
@@ -144,7 +144,7 @@ pub fn div_u32(a: u32, b: u32) -> u32 {
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 51 to 64 instructions.
+/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 49 to 64 instructions.
 ///
 /// </div>
 ///

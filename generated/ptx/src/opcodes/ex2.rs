@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_3_21 {
-    () => { "- Manual: [section 9.7.3.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-ex2)" };
+    () => { "- Manual: [section 9.7.3.21](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-ex2)" };
 }
 
 macro_rules! manual_9_7_4_10 {
-    () => { "- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)" };
+    () => { "- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)" };
 }
 
 /// `ex2.approx.f32 d, a;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_14_7 {
-    () => { "- Manual: [section 9.7.14.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#control-flow-instructions-exit)" };
+    () => { "- Manual: [section 9.7.14.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#control-flow-instructions-exit)" };
 }
 
 /// `exit;`

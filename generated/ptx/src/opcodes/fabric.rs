@@ -6,43 +6,43 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_11_5_1 {
-    () => { "- Manual: [section 9.7.11.5.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-try-get)" };
+    () => { "- Manual: [section 9.7.11.5.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-get)" };
 }
 
 macro_rules! manual_9_7_11_5_2 {
-    () => { "- Manual: [section 9.7.11.5.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-try-put)" };
+    () => { "- Manual: [section 9.7.11.5.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-put)" };
 }
 
 macro_rules! manual_9_7_11_5_3 {
-    () => { "- Manual: [section 9.7.11.5.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-try-red)" };
+    () => { "- Manual: [section 9.7.11.5.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-red)" };
 }
 
 macro_rules! manual_9_7_11_5_4 {
-    () => { "- Manual: [section 9.7.11.5.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-try-pullred)" };
+    () => { "- Manual: [section 9.7.11.5.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-pullred)" };
 }
 
 macro_rules! manual_9_7_11_5_5 {
-    () => { "- Manual: [section 9.7.11.5.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-submit)" };
+    () => { "- Manual: [section 9.7.11.5.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-submit)" };
 }
 
 macro_rules! manual_9_7_11_5_6 {
-    () => { "- Manual: [section 9.7.11.5.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-wait)" };
+    () => { "- Manual: [section 9.7.11.5.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-wait)" };
 }
 
 macro_rules! manual_9_7_11_5_7 {
-    () => { "- Manual: [section 9.7.11.5.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-try-get-async-tensor)" };
+    () => { "- Manual: [section 9.7.11.5.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-get-async-tensor)" };
 }
 
 macro_rules! manual_9_7_11_5_8 {
-    () => { "- Manual: [section 9.7.11.5.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-try-put-async-tensor)" };
+    () => { "- Manual: [section 9.7.11.5.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-put-async-tensor)" };
 }
 
 macro_rules! manual_9_7_11_5_9 {
-    () => { "- Manual: [section 9.7.11.5.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-try-red-async-tensor)" };
+    () => { "- Manual: [section 9.7.11.5.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-red-async-tensor)" };
 }
 
 macro_rules! manual_9_7_11_5_10 {
-    () => { "- Manual: [section 9.7.11.5.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#fabric-instructions-try-atom)" };
+    () => { "- Manual: [section 9.7.11.5.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-atom)" };
 }
 
 macro_rules! safety_1 {
@@ -9170,7 +9170,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9204,7 +9204,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9238,7 +9238,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9272,7 +9272,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9306,7 +9306,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9340,7 +9340,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9374,7 +9374,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9408,7 +9408,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9442,7 +9442,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9476,7 +9476,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9510,7 +9510,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9544,7 +9544,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9578,7 +9578,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9612,7 +9612,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9646,7 +9646,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9680,7 +9680,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9714,7 +9714,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9748,7 +9748,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9782,7 +9782,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9816,7 +9816,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9850,7 +9850,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9884,7 +9884,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9918,7 +9918,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9952,7 +9952,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -9986,7 +9986,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -10020,7 +10020,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -10054,7 +10054,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -10088,7 +10088,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -10122,7 +10122,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -10156,7 +10156,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -10190,7 +10190,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 132 to 136 instructions.
+/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
 ///
 /// </div>
 ///
@@ -10220,7 +10220,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 
 /// `fabric.submit;`
 ///
-/// Sends off the fabric operations that this thread has started.
+/// Sends off the fabric operations that this thread has started; `.commit_group` makes them a group that can be waited for.
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
@@ -10237,7 +10237,7 @@ pub fn fabric_submit() {
 
 /// `fabric.submit.op_restrict::fetching;`
 ///
-/// Sends off the fabric operations that this thread has started.
+/// Sends off the fabric operations that this thread has started; `.commit_group` makes them a group that can be waited for.
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
@@ -10252,14 +10252,55 @@ pub fn fabric_submit_op_restrict_fetching() {
     })
 }
 
+/// `fabric.submit.commit_group;`
+///
+/// Sends off the fabric operations that this thread has started; `.commit_group` makes them a group that can be waited for.
+///
+/// - Floors: sm_100 and later from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_11_5_5!()]
+#[doc(alias = "fabric.submit.commit_group")]
+#[cfg_attr(lacks = "sm100_ptx95", unavailable(sm100_ptx95))]
+#[inline(always)]
+pub fn fabric_submit_commit_group() {
+    device!(unsafe {
+        asm!("fabric.submit.commit_group;", options(nostack));
+    })
+}
+
+/// `fabric.wait.sync_restrict::read N;`
+///
+/// Waits until the submitted fabric operations, or all but their newest `N` groups, have read their sources in shared memory.
+///
+/// - Floors: sm_100 and later from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: assembles
+#[doc = manual_9_7_11_5_6!()]
+#[doc(alias = "fabric.wait.sync_restrict::read")]
+#[cfg_attr(lacks = "sm100_ptx95", unavailable(sm100_ptx95))]
+#[inline(always)]
+pub fn fabric_wait_sync_restrict_read<const N: u32>() {
+    device!(unsafe {
+        asm!("fabric.wait.sync_restrict::read {0};", const N, options(nostack));
+    })
+}
+
 /// `fabric.wait.sync_restrict::reads;`
 ///
-/// Waits until the submitted fabric operations have read their sources in shared memory.
+/// Waits until the submitted fabric operations, or all but their newest `N` groups, have read their sources in shared memory.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 9.5 and has no effect.
+///
+/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
 #[doc = manual_9_7_11_5_6!()]
+#[deprecated = "this form is deprecated from PTX 9.5 and has no effect"]
 #[doc(alias = "fabric.wait.sync_restrict::reads")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]

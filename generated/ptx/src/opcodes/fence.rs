@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_15_4 {
-    () => { "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)" };
+    () => { "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)" };
 }
 
 /// `fence.acq_rel.cluster;`
@@ -825,6 +825,23 @@ pub fn fence_proxy_generic_fabric_alias_acquire_sys() {
 pub fn fence_proxy_generic_fabric_alias_release_sys() {
     device!(unsafe {
         asm!("fence.proxy.generic::fabric.alias.release.sys;", options(nostack));
+    })
+}
+
+/// `fence.alias.sync_restrict::read.release.sys;`
+///
+/// Orders this thread's memory accesses, as seen within a scope or between proxies.
+///
+/// - Floors: sm_90 and later from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; safe
+/// - Evidence: executes
+#[doc = manual_9_7_15_4!()]
+#[doc(alias = "fence.alias.sync_restrict::read.release.sys")]
+#[cfg_attr(lacks = "sm90_ptx95", unavailable(sm90_ptx95))]
+#[inline(always)]
+pub fn fence_alias_sync_restrict_read_release_sys() {
+    device!(unsafe {
+        asm!("fence.alias.sync_restrict::read.release.sys;", options(nostack));
     })
 }
 

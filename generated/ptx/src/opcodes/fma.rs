@@ -6,19 +6,19 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_3_6 {
-    () => { "- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)" };
+    () => { "- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-fma)" };
 }
 
 macro_rules! manual_9_7_4_4 {
-    () => { "- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)" };
+    () => { "- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)" };
 }
 
 macro_rules! manual_9_7_5_3 {
-    () => { "- Manual: [section 9.7.5.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-fma)" };
+    () => { "- Manual: [section 9.7.5.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-fma)" };
 }
 
 macro_rules! manual_9_7_6_4 {
-    () => { "- Manual: [section 9.7.6.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-fma)" };
+    () => { "- Manual: [section 9.7.6.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#alternate-floating-point-instructions-fma)" };
 }
 
 /// `fma.rm.f32 d, a, b, c;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_18 {
-    () => { "- Manual: [section 9.7.1.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-fns)" };
+    () => { "- Manual: [section 9.7.1.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-fns)" };
 }
 
 /// `fns.b32 d, mask, base, offset;`

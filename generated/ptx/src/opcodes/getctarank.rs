@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_27 {
-    () => { "- Manual: [section 9.7.10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-getctarank)" };
+    () => { "- Manual: [section 9.7.10.27](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-getctarank)" };
 }
 
 /// `getctarank.shared::cluster.u32 d, a;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_22 {
-    () => { "- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)" };
+    () => { "- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)" };
 }
 
 /// `isspacep.const p, a;`

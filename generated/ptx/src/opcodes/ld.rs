@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_8 {
-    () => { "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)" };
+    () => { "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)" };
 }
 
 macro_rules! manual_9_7_10_9 {
-    () => { "- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)" };
+    () => { "- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)" };
 }
 
 macro_rules! safety_1 {

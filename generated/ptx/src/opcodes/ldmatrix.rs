@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_16_5_15 {
-    () => { "- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)" };
+    () => { "- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)" };
 }
 
 /// `ldmatrix.sync.aligned.m16n16.x1.trans.b8 r, [p];`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_3_20 {
-    () => { "- Manual: [section 9.7.3.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-lg2)" };
+    () => { "- Manual: [section 9.7.3.20](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-lg2)" };
 }
 
 /// `lg2.approx.f32 d, a;`

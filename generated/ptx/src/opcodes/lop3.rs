@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_9_6 {
-    () => { "- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)" };
+    () => { "- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)" };
 }
 
 /// `lop3.b32 d, a, b, c, immLut;`

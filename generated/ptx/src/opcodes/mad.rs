@@ -6,15 +6,15 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_4 {
-    () => { "- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)" };
+    () => { "- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)" };
 }
 
 macro_rules! manual_9_7_2_5 {
-    () => { "- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)" };
+    () => { "- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)" };
 }
 
 macro_rules! manual_9_7_3_7 {
-    () => { "- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)" };
+    () => { "- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-mad)" };
 }
 
 /// `mad.hi.s16 d, a, b, c;`

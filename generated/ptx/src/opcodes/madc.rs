@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_2_6 {
-    () => { "- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)" };
+    () => { "- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)" };
 }
 
 /// `madc.hi.cc.s32 d, a, b, c;`

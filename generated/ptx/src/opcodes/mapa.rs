@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_26 {
-    () => { "- Manual: [section 9.7.10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mapa)" };
+    () => { "- Manual: [section 9.7.10.26](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mapa)" };
 }
 
 /// `mapa.shared::cluster.u32 d, a, b;`

@@ -6,15 +6,15 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_14 {
-    () => { "- Manual: [section 9.7.1.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-max)" };
+    () => { "- Manual: [section 9.7.1.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-max)" };
 }
 
 macro_rules! manual_9_7_3_12 {
-    () => { "- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-max)" };
+    () => { "- Manual: [section 9.7.3.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-max)" };
 }
 
 macro_rules! manual_9_7_4_8 {
-    () => { "- Manual: [section 9.7.4.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-max)" };
+    () => { "- Manual: [section 9.7.4.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-max)" };
 }
 
 /// `max.s16 d, a, b;`

@@ -6,39 +6,39 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_15_16_12 {
-    () => { "- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)" };
+    () => { "- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)" };
 }
 
 macro_rules! manual_9_7_15_16_13 {
-    () => { "- Manual: [section 9.7.15.16.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-inval)" };
+    () => { "- Manual: [section 9.7.15.16.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-inval)" };
 }
 
 macro_rules! manual_9_7_15_16_14 {
-    () => { "- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)" };
+    () => { "- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)" };
 }
 
 macro_rules! manual_9_7_15_16_15 {
-    () => { "- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)" };
+    () => { "- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)" };
 }
 
 macro_rules! manual_9_7_15_16_16 {
-    () => { "- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)" };
+    () => { "- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)" };
 }
 
 macro_rules! manual_9_7_15_16_17 {
-    () => { "- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)" };
+    () => { "- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)" };
 }
 
 macro_rules! manual_9_7_15_16_19 {
-    () => { "- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)" };
+    () => { "- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)" };
 }
 
 macro_rules! manual_9_7_15_16_20 {
-    () => { "- Manual: [section 9.7.15.16.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-pending-count)" };
+    () => { "- Manual: [section 9.7.15.16.20](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-pending-count)" };
 }
 
 macro_rules! manual_9_7_15_16_21 {
-    () => { "- Manual: [section 9.7.15.16.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-check-layout)" };
+    () => { "- Manual: [section 9.7.15.16.21](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-check-layout)" };
 }
 
 macro_rules! safety_1 {

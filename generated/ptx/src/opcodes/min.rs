@@ -6,15 +6,15 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_13 {
-    () => { "- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)" };
+    () => { "- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)" };
 }
 
 macro_rules! manual_9_7_3_11 {
-    () => { "- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)" };
+    () => { "- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-min)" };
 }
 
 macro_rules! manual_9_7_4_7 {
-    () => { "- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)" };
+    () => { "- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)" };
 }
 
 /// `min.s16 d, a, b;`

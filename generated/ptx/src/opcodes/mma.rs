@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_16_5_14 {
-    () => { "- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)" };
+    () => { "- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)" };
 }
 
 macro_rules! manual_9_7_16_6_3 {
-    () => { "- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)" };
+    () => { "- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)" };
 }
 
 /// `mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 d, a, b, c;`

@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_3 {
-    () => { "- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)" };
+    () => { "- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)" };
 }
 
 macro_rules! manual_9_7_10_4 {
-    () => { "- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)" };
+    () => { "- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)" };
 }
 
 /// `mov.b16 d, a;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_16_5_17 {
-    () => { "- Manual: [section 9.7.16.5.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-movmatrix)" };
+    () => { "- Manual: [section 9.7.16.5.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-movmatrix)" };
 }
 
 /// `movmatrix.sync.aligned.m8n8.trans.b16 d, a;`

@@ -6,23 +6,23 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_3 {
-    () => { "- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)" };
+    () => { "- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)" };
 }
 
 macro_rules! manual_9_7_3_5 {
-    () => { "- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)" };
+    () => { "- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-mul)" };
 }
 
 macro_rules! manual_9_7_4_3 {
-    () => { "- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)" };
+    () => { "- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)" };
 }
 
 macro_rules! manual_9_7_5_4 {
-    () => { "- Manual: [section 9.7.5.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-mul)" };
+    () => { "- Manual: [section 9.7.5.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-mul)" };
 }
 
 macro_rules! manual_9_7_6_3 {
-    () => { "- Manual: [section 9.7.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-mul)" };
+    () => { "- Manual: [section 9.7.6.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#alternate-floating-point-instructions-mul)" };
 }
 
 /// `mul.hi.s16 d, a, b;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_6 {
-    () => { "- Manual: [section 9.7.1.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul24)" };
+    () => { "- Manual: [section 9.7.1.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul24)" };
 }
 
 /// `mul24.hi.s32 d, a, b;`

@@ -6,23 +6,23 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_13 {
-    () => { "- Manual: [section 9.7.10.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-st-async)" };
+    () => { "- Manual: [section 9.7.10.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-st-async)" };
 }
 
 macro_rules! manual_9_7_10_15 {
-    () => { "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)" };
+    () => { "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)" };
 }
 
 macro_rules! manual_9_7_10_28_4_4 {
-    () => { "- Manual: [section 9.7.10.28.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-async-bulk)" };
+    () => { "- Manual: [section 9.7.10.28.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-async-bulk)" };
 }
 
 macro_rules! manual_9_7_10_28_4_5 {
-    () => { "- Manual: [section 9.7.10.28.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-reduce-async-bulk)" };
+    () => { "- Manual: [section 9.7.10.28.4.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-reduce-async-bulk)" };
 }
 
 macro_rules! manual_9_7_15_8 {
-    () => { "- Manual: [section 9.7.15.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-multimem-red-async)" };
+    () => { "- Manual: [section 9.7.15.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-multimem-red-async)" };
 }
 
 macro_rules! safety_1 {

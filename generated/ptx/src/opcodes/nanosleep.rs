@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_21_2 {
-    () => { "- Manual: [section 9.7.21.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-nanosleep)" };
+    () => { "- Manual: [section 9.7.21.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#miscellaneous-instructions-nanosleep)" };
 }
 
 /// `nanosleep.u32 t;`

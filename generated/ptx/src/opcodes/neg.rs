@@ -6,15 +6,15 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_12 {
-    () => { "- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)" };
+    () => { "- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)" };
 }
 
 macro_rules! manual_9_7_3_10 {
-    () => { "- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)" };
+    () => { "- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-neg)" };
 }
 
 macro_rules! manual_9_7_4_5 {
-    () => { "- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)" };
+    () => { "- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)" };
 }
 
 /// `neg.s16 d, a;`

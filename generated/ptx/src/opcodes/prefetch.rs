@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_16 {
-    () => { "- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)" };
+    () => { "- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)" };
 }
 
 /// `prefetch.L1 [a];`

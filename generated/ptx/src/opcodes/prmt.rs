@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_7 {
-    () => { "- Manual: [section 9.7.10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prmt)" };
+    () => { "- Manual: [section 9.7.10.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prmt)" };
 }
 
 /// `prmt.b32 d, a, b, c;`

@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_3_13 {
-    () => { "- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)" };
+    () => { "- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-rcp)" };
 }
 
 macro_rules! manual_9_7_3_14 {
-    () => { "- Manual: [section 9.7.3.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp-approx-ftz-f64)" };
+    () => { "- Manual: [section 9.7.3.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-rcp-approx-ftz-f64)" };
 }
 
 /// `rcp.approx.f32 d, a;`

@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_15_6 {
-    () => { "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)" };
+    () => { "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)" };
 }
 
 macro_rules! manual_9_7_15_7 {
-    () => { "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)" };
+    () => { "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)" };
 }
 
 macro_rules! safety_1 {

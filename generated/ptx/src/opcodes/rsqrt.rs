@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_3_16 {
-    () => { "- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)" };
+    () => { "- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)" };
 }
 
 macro_rules! manual_9_7_3_17 {
-    () => { "- Manual: [section 9.7.3.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt-approx-ftz-f64)" };
+    () => { "- Manual: [section 9.7.3.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-rsqrt-approx-ftz-f64)" };
 }
 
 /// `rsqrt.approx.f32 d, a;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_8 {
-    () => { "- Manual: [section 9.7.1.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sad)" };
+    () => { "- Manual: [section 9.7.1.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-sad)" };
 }
 
 /// `sad.s16 d, a, b, c;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_7_3 {
-    () => { "- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)" };
+    () => { "- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)" };
 }
 
 /// `selp.b16 d, a, b, c;`

@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_7_1 {
-    () => { "- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)" };
+    () => { "- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)" };
 }
 
 macro_rules! manual_9_7_8_1 {
-    () => { "- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)" };
+    () => { "- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)" };
 }
 
 /// `set.eq.f32.b16 d, a, b;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_21_5 {
-    () => { "- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)" };
+    () => { "- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)" };
 }
 
 /// `setmaxnreg.dec.sync.aligned.u32 imm_reg_count;`

@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_7_2 {
-    () => { "- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)" };
+    () => { "- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)" };
 }
 
 macro_rules! manual_9_7_8_2 {
-    () => { "- Manual: [section 9.7.8.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-setp)" };
+    () => { "- Manual: [section 9.7.8.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-comparison-instructions-setp)" };
 }
 
 /// `setp.eq.b16 p, a, b;`

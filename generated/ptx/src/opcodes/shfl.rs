@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_5 {
-    () => { "- Manual: [section 9.7.10.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl)" };
+    () => { "- Manual: [section 9.7.10.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl)" };
 }
 
 macro_rules! manual_9_7_10_6 {
-    () => { "- Manual: [section 9.7.10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl-sync)" };
+    () => { "- Manual: [section 9.7.10.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl-sync)" };
 }
 
 /// `shfl.bfly.b32 d, a, b, c;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_9_8 {
-    () => { "- Manual: [section 9.7.9.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shl)" };
+    () => { "- Manual: [section 9.7.9.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#logic-and-shift-instructions-shl)" };
 }
 
 /// `shl.b16 d, a, b;`

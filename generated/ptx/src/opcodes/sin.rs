@@ -6,12 +6,31 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_3_18 {
-    () => { "- Manual: [section 9.7.3.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sin)" };
+    () => { "- Manual: [section 9.7.3.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-sin)" };
+}
+
+/// `sin.approx.2pi.ftz.f32 d, a;`
+///
+/// Estimates the sine of an angle in radians, or with `.2pi` in turns.
+///
+/// - Floors: sm_10 and later from PTX 9.5
+/// - Contract: pure; safe
+/// - Evidence: validated
+#[doc = manual_9_7_3_18!()]
+#[doc(alias = "sin.approx.2pi.ftz.f32")]
+#[cfg_attr(lacks = "sm10_ptx95", unavailable(sm10_ptx95))]
+#[inline(always)]
+pub fn sin_approx_2pi_ftz_f32(a: f32) -> f32 {
+    device!(unsafe {
+        let d: f32;
+        asm!("sin.approx.2pi.ftz.f32 {0}, {1};", out(reg32) d, in(reg32) a, options(pure, nomem, nostack));
+        d
+    })
 }
 
 /// `sin.approx.f32 d, a;`
 ///
-/// Estimates the sine of an angle in radians.
+/// Estimates the sine of an angle in radians, or with `.2pi` in turns.
 ///
 /// - Floors: sm_10 and later from PTX 1.4
 /// - Contract: pure; safe
@@ -30,7 +49,7 @@ pub fn sin_approx_f32(a: f32) -> f32 {
 
 /// `sin.approx.ftz.f32 d, a;`
 ///
-/// Estimates the sine of an angle in radians.
+/// Estimates the sine of an angle in radians, or with `.2pi` in turns.
 ///
 /// - Floors: sm_10 and later from PTX 1.4
 /// - Contract: pure; safe

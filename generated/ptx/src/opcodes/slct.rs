@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_7_4 {
-    () => { "- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)" };
+    () => { "- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)" };
 }
 
 /// `slct.b16.s32 d, a, b, c;`

@@ -5,8 +5,8 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_30 {
-    () => { "- Manual: [section 9.7.10.30](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-spcompress)" };
+macro_rules! manual_9_7_10_31 {
+    () => { "- Manual: [section 9.7.10.31](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-spcompress)" };
 }
 
 /// `spcompress.b16.b2.sp::2:4.x1 mdata, cdata, data, spdesc;`
@@ -16,7 +16,7 @@ macro_rules! manual_9_7_10_30 {
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -41,7 +41,7 @@ pub unsafe fn spcompress_b16_b2_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32;
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -66,7 +66,7 @@ pub unsafe fn spcompress_b16_b2_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -91,7 +91,7 @@ pub unsafe fn spcompress_b16_b2_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32;
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -116,7 +116,7 @@ pub unsafe fn spcompress_b16_b2_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -141,7 +141,7 @@ pub unsafe fn spcompress_b16_b2_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32;
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -166,7 +166,7 @@ pub unsafe fn spcompress_b16_b2_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -191,7 +191,7 @@ pub unsafe fn spcompress_b16_b2_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -216,7 +216,7 @@ pub unsafe fn spcompress_b16_b4_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32;
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -241,7 +241,7 @@ pub unsafe fn spcompress_b16_b4_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -266,7 +266,7 @@ pub unsafe fn spcompress_b16_b4_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32;
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -291,7 +291,7 @@ pub unsafe fn spcompress_b16_b4_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -316,7 +316,7 @@ pub unsafe fn spcompress_b16_b4_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32;
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -341,7 +341,7 @@ pub unsafe fn spcompress_b16_b4_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -366,7 +366,7 @@ pub unsafe fn spcompress_b16_b4_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -391,7 +391,7 @@ pub unsafe fn spcompress_b8_b2_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -416,7 +416,7 @@ pub unsafe fn spcompress_b8_b2_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -441,7 +441,7 @@ pub unsafe fn spcompress_b8_b2_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -466,7 +466,7 @@ pub unsafe fn spcompress_b8_b2_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -491,7 +491,7 @@ pub unsafe fn spcompress_b8_b2_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -516,7 +516,7 @@ pub unsafe fn spcompress_b8_b2_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -541,7 +541,7 @@ pub unsafe fn spcompress_b8_b2_sp_2_4_x8(data: [u32; 16], spdesc: u32) -> ([u32;
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -566,7 +566,7 @@ pub unsafe fn spcompress_b8_b4_sp_2_4_x1(data: [u32; 2], spdesc: u32) -> ([u32; 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -591,7 +591,7 @@ pub unsafe fn spcompress_b8_b4_sp_2_4_x16(data: [u32; 32], spdesc: u32) -> ([u32
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -616,7 +616,7 @@ pub unsafe fn spcompress_b8_b4_sp_2_4_x2(data: [u32; 4], spdesc: u32) -> ([u32; 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -641,7 +641,7 @@ pub unsafe fn spcompress_b8_b4_sp_2_4_x32(data: [u32; 64], spdesc: u32) -> ([u32
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -666,7 +666,7 @@ pub unsafe fn spcompress_b8_b4_sp_2_4_x4(data: [u32; 8], spdesc: u32) -> ([u32; 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///
@@ -691,7 +691,7 @@ pub unsafe fn spcompress_b8_b4_sp_2_4_x64(data: [u32; 128], spdesc: u32) -> ([u3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_9_7_10_31!()]
 ///
 /// # Safety
 ///

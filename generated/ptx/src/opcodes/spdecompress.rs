@@ -5,8 +5,8 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_31 {
-    () => { "- Manual: [section 9.7.10.31](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-spdecompress)" };
+macro_rules! manual_9_7_10_32 {
+    () => { "- Manual: [section 9.7.10.32](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-spdecompress)" };
 }
 
 /// `spdecompress.b16.b2.sp::1:2.x1 data, mdata, cdata;`
@@ -16,7 +16,7 @@ macro_rules! manual_9_7_10_31 {
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -41,7 +41,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_2_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -66,7 +66,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_2_x16(mdata: [u32; 1], cdata: [u32; 8]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -91,7 +91,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -116,7 +116,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_2_x32(mdata: [u32; 2], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -141,7 +141,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -166,7 +166,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_2_x64(mdata: [u32; 4], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -191,7 +191,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -216,7 +216,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -241,7 +241,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_4_x16(mdata: [u32; 1], cdata: [u32; 8]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -266,7 +266,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -291,7 +291,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_4_x32(mdata: [u32; 2], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -316,7 +316,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -341,7 +341,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_4_x64(mdata: [u32; 4], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -366,7 +366,7 @@ pub unsafe fn spdecompress_b16_b2_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -391,7 +391,7 @@ pub unsafe fn spdecompress_b16_b2_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -416,7 +416,7 @@ pub unsafe fn spdecompress_b16_b2_sp_2_4_x16(mdata: [u32; 2], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -441,7 +441,7 @@ pub unsafe fn spdecompress_b16_b2_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -466,7 +466,7 @@ pub unsafe fn spdecompress_b16_b2_sp_2_4_x32(mdata: [u32; 4], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -491,7 +491,7 @@ pub unsafe fn spdecompress_b16_b2_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -516,7 +516,7 @@ pub unsafe fn spdecompress_b16_b2_sp_2_4_x64(mdata: [u32; 8], cdata: [u32; 64]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -541,7 +541,7 @@ pub unsafe fn spdecompress_b16_b2_sp_2_4_x8(mdata: [u32; 1], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -566,7 +566,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -591,7 +591,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_16_x16(mdata: [u32; 2], cdata: [u32; 8]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -616,7 +616,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_16_x2(mdata: [u32; 1], cdata: [u32; 1]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -641,7 +641,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_16_x4(mdata: [u32; 1], cdata: [u32; 2]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -666,7 +666,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_16_x8(mdata: [u32; 1], cdata: [u32; 4]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -691,7 +691,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_2_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -716,7 +716,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_2_x16(mdata: [u32; 2], cdata: [u32; 8]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -741,7 +741,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -766,7 +766,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_2_x32(mdata: [u32; 4], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -791,7 +791,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -816,7 +816,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_2_x64(mdata: [u32; 8], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -841,7 +841,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -866,7 +866,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -891,7 +891,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_4_x16(mdata: [u32; 2], cdata: [u32; 8]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -916,7 +916,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -941,7 +941,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_4_x32(mdata: [u32; 4], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -966,7 +966,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -991,7 +991,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_4_x64(mdata: [u32; 8], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1016,7 +1016,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1041,7 +1041,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_8_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1066,7 +1066,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_8_x16(mdata: [u32; 2], cdata: [u32; 8]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1091,7 +1091,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_8_x2(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1116,7 +1116,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_8_x32(mdata: [u32; 4], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1141,7 +1141,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_8_x4(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1166,7 +1166,7 @@ pub unsafe fn spdecompress_b16_b4_sp_1_8_x8(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1191,7 +1191,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_16_x1(mdata: [u32; 1], cdata: [u32; 1]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1216,7 +1216,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_16_x16(mdata: [u32; 4], cdata: [u32; 16])
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1241,7 +1241,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_16_x2(mdata: [u32; 1], cdata: [u32; 2]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1266,7 +1266,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_16_x4(mdata: [u32; 1], cdata: [u32; 4]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1291,7 +1291,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_16_x8(mdata: [u32; 2], cdata: [u32; 8]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1316,7 +1316,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1341,7 +1341,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_4_x16(mdata: [u32; 4], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1366,7 +1366,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1391,7 +1391,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_4_x32(mdata: [u32; 8], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1416,7 +1416,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1441,7 +1441,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_4_x64(mdata: [u32; 16], cdata: [u32; 64])
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1466,7 +1466,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_4_x8(mdata: [u32; 2], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1491,7 +1491,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_8_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1516,7 +1516,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_8_x16(mdata: [u32; 4], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1541,7 +1541,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_8_x2(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1566,7 +1566,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_8_x32(mdata: [u32; 8], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1591,7 +1591,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_8_x4(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1616,7 +1616,7 @@ pub unsafe fn spdecompress_b16_b4_sp_2_8_x8(mdata: [u32; 2], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1641,7 +1641,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_2_x16(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1666,7 +1666,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1691,7 +1691,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_2_x32(mdata: [u32; 2], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1716,7 +1716,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1741,7 +1741,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_2_x64(mdata: [u32; 4], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1766,7 +1766,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1791,7 +1791,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1816,7 +1816,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_4_x16(mdata: [u32; 1], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1841,7 +1841,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1866,7 +1866,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_4_x32(mdata: [u32; 2], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1891,7 +1891,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1916,7 +1916,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_4_x64(mdata: [u32; 4], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1941,7 +1941,7 @@ pub unsafe fn spdecompress_b8_b2_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1966,7 +1966,7 @@ pub unsafe fn spdecompress_b8_b2_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -1991,7 +1991,7 @@ pub unsafe fn spdecompress_b8_b2_sp_2_4_x16(mdata: [u32; 2], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2016,7 +2016,7 @@ pub unsafe fn spdecompress_b8_b2_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2041,7 +2041,7 @@ pub unsafe fn spdecompress_b8_b2_sp_2_4_x32(mdata: [u32; 4], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2066,7 +2066,7 @@ pub unsafe fn spdecompress_b8_b2_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2091,7 +2091,7 @@ pub unsafe fn spdecompress_b8_b2_sp_2_4_x64(mdata: [u32; 8], cdata: [u32; 32]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2116,7 +2116,7 @@ pub unsafe fn spdecompress_b8_b2_sp_2_4_x8(mdata: [u32; 1], cdata: [u32; 4]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2141,7 +2141,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_16_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2166,7 +2166,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_16_x16(mdata: [u32; 2], cdata: [u32; 4]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2191,7 +2191,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_16_x2(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2216,7 +2216,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_16_x32(mdata: [u32; 4], cdata: [u32; 8]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2241,7 +2241,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_16_x4(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2266,7 +2266,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_16_x8(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2291,7 +2291,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_2_x16(mdata: [u32; 2], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2316,7 +2316,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_2_x2(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2341,7 +2341,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_2_x32(mdata: [u32; 4], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2366,7 +2366,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_2_x4(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2391,7 +2391,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_2_x64(mdata: [u32; 8], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2416,7 +2416,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_2_x8(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2441,7 +2441,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2466,7 +2466,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_4_x16(mdata: [u32; 2], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2491,7 +2491,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2516,7 +2516,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_4_x32(mdata: [u32; 4], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2541,7 +2541,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_4_x4(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2566,7 +2566,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_4_x64(mdata: [u32; 8], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2591,7 +2591,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_4_x8(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2616,7 +2616,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2641,7 +2641,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_8_x16(mdata: [u32; 2], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2666,7 +2666,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_8_x2(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2691,7 +2691,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_8_x32(mdata: [u32; 4], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2716,7 +2716,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_8_x4(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2741,7 +2741,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_8_x64(mdata: [u32; 8], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2766,7 +2766,7 @@ pub unsafe fn spdecompress_b8_b4_sp_1_8_x8(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2791,7 +2791,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_16_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2816,7 +2816,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_16_x16(mdata: [u32; 4], cdata: [u32; 8]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2841,7 +2841,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_16_x2(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2866,7 +2866,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_16_x32(mdata: [u32; 8], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2891,7 +2891,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_16_x4(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2916,7 +2916,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_16_x8(mdata: [u32; 2], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2941,7 +2941,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_4_x1(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2966,7 +2966,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_4_x16(mdata: [u32; 4], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -2991,7 +2991,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_4_x2(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3016,7 +3016,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_4_x32(mdata: [u32; 8], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3041,7 +3041,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_4_x4(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3066,7 +3066,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_4_x64(mdata: [u32; 16], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3091,7 +3091,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_4_x8(mdata: [u32; 2], cdata: [u32; 4]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3116,7 +3116,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3141,7 +3141,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_8_x16(mdata: [u32; 4], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3166,7 +3166,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_8_x2(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3191,7 +3191,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_8_x32(mdata: [u32; 8], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3216,7 +3216,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_8_x4(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3241,7 +3241,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_8_x64(mdata: [u32; 16], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3266,7 +3266,7 @@ pub unsafe fn spdecompress_b8_b4_sp_2_8_x8(mdata: [u32; 2], cdata: [u32; 4]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3291,7 +3291,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_16_x1(mdata: [u32; 1], cdata: [u32; 1]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3316,7 +3316,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_16_x16(mdata: [u32; 8], cdata: [u32; 16]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3341,7 +3341,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_16_x2(mdata: [u32; 1], cdata: [u32; 2]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3366,7 +3366,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_16_x32(mdata: [u32; 16], cdata: [u32; 32])
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3391,7 +3391,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_16_x4(mdata: [u32; 2], cdata: [u32; 4]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3416,7 +3416,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_16_x8(mdata: [u32; 4], cdata: [u32; 8]) ->
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3441,7 +3441,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_8_x1(mdata: [u32; 1], cdata: [u32; 1]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3466,7 +3466,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_8_x16(mdata: [u32; 8], cdata: [u32; 16]) -
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3491,7 +3491,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_8_x2(mdata: [u32; 1], cdata: [u32; 2]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3516,7 +3516,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_8_x32(mdata: [u32; 16], cdata: [u32; 32]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3541,7 +3541,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_8_x4(mdata: [u32; 2], cdata: [u32; 4]) -> 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///
@@ -3566,7 +3566,7 @@ pub unsafe fn spdecompress_b8_b4_sp_4_8_x64(mdata: [u32; 32], cdata: [u32; 64]) 
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_31!()]
+#[doc = manual_9_7_10_32!()]
 ///
 /// # Safety
 ///

@@ -6,15 +6,15 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_11 {
-    () => { "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)" };
+    () => { "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)" };
 }
 
 macro_rules! manual_9_7_10_12 {
-    () => { "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)" };
+    () => { "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)" };
 }
 
 macro_rules! manual_9_7_10_14 {
-    () => { "- Manual: [section 9.7.10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-bulk)" };
+    () => { "- Manual: [section 9.7.10.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-bulk)" };
 }
 
 macro_rules! safety_1 {
@@ -23202,6 +23202,1164 @@ pub unsafe fn st_async_release_sys_u64(a: *const impl Sized, b: u64) {
 pub unsafe fn st_async_release_sys_u8(a: *const impl Sized, b: u8) {
     device!(unsafe {
         asm!("{{ .reg .b8 ptx_0; cvt.u8.u16 ptx_0, {1}; st.async.release.sys.u8 [{0}], ptx_0; }}", in(reg64) a, in(reg16) b as u16, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.b128 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 9.2
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.b128")]
+#[cfg_attr(lacks = "sm90_ptx92", unavailable(sm90_ptx92))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b128(a: *const impl Sized, b: u128, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{1}, {2}}}; st.async.cluster.mbarrier::complete_tx::bytes.b128 [{0}], ptx_0, [{3}]; }}", in(reg64) a, in(reg64) b as u64, in(reg64) (b >> 64) as u64, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.b32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.b32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.b64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.b64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b64(a: *const impl Sized, b: u64, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.b64 [{0}], {1}, [{2}];", in(reg64) a, in(reg64) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.f32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_f32(a: *const impl Sized, b: f32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.f32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.f64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.f64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_f64(a: *const impl Sized, b: f64, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.f64 [{0}], {1}, [{2}];", in(reg64) a, in(reg64) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.s32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_s32(a: *const impl Sized, b: i32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.s32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.s64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.s64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_s64(a: *const impl Sized, b: i64, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.s64 [{0}], {1}, [{2}];", in(reg64) a, in(reg64) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.u32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_u32(a: *const impl Sized, b: u32, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.u32 [{0}], {1}, [{2}];", in(reg64) a, in(reg32) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.u64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.u64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_u64(a: *const impl Sized, b: u64, mbar: *const impl Sized) {
+    device!(unsafe {
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.u64 [{0}], {1}, [{2}];", in(reg64) a, in(reg64) b, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v2.b32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_b32(a: *const impl Sized, b: [u32; 2], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v2.b32 [{0}], {{{1}, {2}}}, [{3}];", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v2.b64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.b64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_b64(a: *const impl Sized, b: [u64; 2], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v2.b64 [{0}], {{{1}, {2}}}, [{3}];", in(reg64) a, in(reg64) b0, in(reg64) b1, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v2.f32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_f32(a: *const impl Sized, b: [f32; 2], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v2.f32 [{0}], {{{1}, {2}}}, [{3}];", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v2.f64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.f64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_f64(a: *const impl Sized, b: [f64; 2], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v2.f64 [{0}], {{{1}, {2}}}, [{3}];", in(reg64) a, in(reg64) b0, in(reg64) b1, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v2.s32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_s32(a: *const impl Sized, b: [i32; 2], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v2.s32 [{0}], {{{1}, {2}}}, [{3}];", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v2.s64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.s64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_s64(a: *const impl Sized, b: [i64; 2], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v2.s64 [{0}], {{{1}, {2}}}, [{3}];", in(reg64) a, in(reg64) b0, in(reg64) b1, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v2.u32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_u32(a: *const impl Sized, b: [u32; 2], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v2.u32 [{0}], {{{1}, {2}}}, [{3}];", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v2.u64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.u64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_u64(a: *const impl Sized, b: [u64; 2], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v2.u64 [{0}], {{{1}, {2}}}, [{3}];", in(reg64) a, in(reg64) b0, in(reg64) b1, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v4.b32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v4.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_b32(a: *const impl Sized, b: [u32; 4], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v4.b32 [{0}], {{{1}, {2}, {3}, {4}}}, [{5}];", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v4.f32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v4.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_f32(a: *const impl Sized, b: [f32; 4], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v4.f32 [{0}], {{{1}, {2}, {3}, {4}}}, [{5}];", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v4.s32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v4.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_s32(a: *const impl Sized, b: [i32; 4], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v4.s32 [{0}], {{{1}, {2}, {3}, {4}}}, [{5}];", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.mbarrier::complete_tx::bytes.v4.u32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v4.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_u32(a: *const impl Sized, b: [u32; 4], mbar: *const impl Sized) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("st.async.cluster.mbarrier::complete_tx::bytes.v4.u32 [{0}], {{{1}, {2}, {3}, {4}}}, [{5}];", in(reg64) a, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg64) mbar, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b128 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 9.2
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b128")]
+#[cfg_attr(lacks = "sm90_ptx92", unavailable(sm90_ptx92))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b128(a: SharedCluster<impl Sized>, b: u128, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("{{ .reg .b128 ptx_0; mov.b128 ptx_0, {{{1}, {2}}}; st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b128 [{0}], ptx_0, [{3}]; }}", in(reg32) a.0, in(reg64) b as u64, in(reg64) (b >> 64) as u64, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b64(a: SharedCluster<impl Sized>, b: u64, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b64 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg64) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.f32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_f32(a: SharedCluster<impl Sized>, b: f32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.f32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.f64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.f64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_f64(a: SharedCluster<impl Sized>, b: f64, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.f64 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg64) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.s32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_s32(a: SharedCluster<impl Sized>, b: i32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.s32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.s64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.s64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_s64(a: SharedCluster<impl Sized>, b: i64, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.s64 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg64) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.u32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_u32(a: SharedCluster<impl Sized>, b: u32, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.u32 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg32) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.u64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.u64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_u64(a: SharedCluster<impl Sized>, b: u64, mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.u64 [{0}], {1}, [{2}];", in(reg32) a.0, in(reg64) b, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_b32(a: SharedCluster<impl Sized>, b: [u32; 2], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [{0}], {{{1}, {2}}}, [{3}];", in(reg32) a.0, in(reg32) b0, in(reg32) b1, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.b64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_b64(a: SharedCluster<impl Sized>, b: [u64; 2], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [{0}], {{{1}, {2}}}, [{3}];", in(reg32) a.0, in(reg64) b0, in(reg64) b1, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_f32(a: SharedCluster<impl Sized>, b: [f32; 2], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 [{0}], {{{1}, {2}}}, [{3}];", in(reg32) a.0, in(reg32) b0, in(reg32) b1, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.f64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_f64(a: SharedCluster<impl Sized>, b: [f64; 2], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [{0}], {{{1}, {2}}}, [{3}];", in(reg32) a.0, in(reg64) b0, in(reg64) b1, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.s32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_s32(a: SharedCluster<impl Sized>, b: [i32; 2], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.s32 [{0}], {{{1}, {2}}}, [{3}];", in(reg32) a.0, in(reg32) b0, in(reg32) b1, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.s64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.s64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_s64(a: SharedCluster<impl Sized>, b: [i64; 2], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.s64 [{0}], {{{1}, {2}}}, [{3}];", in(reg32) a.0, in(reg64) b0, in(reg64) b1, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.u32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_u32(a: SharedCluster<impl Sized>, b: [u32; 2], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.u32 [{0}], {{{1}, {2}}}, [{3}];", in(reg32) a.0, in(reg32) b0, in(reg32) b1, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.u64 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.u64")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_u64(a: SharedCluster<impl Sized>, b: [u64; 2], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.u64 [{0}], {{{1}, {2}}}, [{3}];", in(reg32) a.0, in(reg64) b0, in(reg64) b1, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.b32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_b32(a: SharedCluster<impl Sized>, b: [u32; 4], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [{0}], {{{1}, {2}, {3}, {4}}}, [{5}];", in(reg32) a.0, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.f32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_f32(a: SharedCluster<impl Sized>, b: [f32; 4], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [{0}], {{{1}, {2}, {3}, {4}}}, [{5}];", in(reg32) a.0, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.s32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.s32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_s32(a: SharedCluster<impl Sized>, b: [i32; 4], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.s32 [{0}], {{{1}, {2}, {3}, {4}}}, [{5}];", in(reg32) a.0, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) mbar.0, options(nostack));
+    })
+}
+
+/// `st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.u32 [a], b, [mbar];`
+///
+/// Starts a store to another CTA's shared memory, or a releasing store to global memory.
+///
+/// <div class="warning">
+///
+/// This form is no longer documented.
+///
+/// </div>
+///
+/// - Floors: sm_90 and later from PTX 8.1
+/// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_12!()]
+///
+/// # Safety
+///
+#[doc = safety_3!()]
+#[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.u32")]
+#[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
+#[inline(always)]
+pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_u32(a: SharedCluster<impl Sized>, b: [u32; 4], mbar: SharedCluster<impl Sized>) {
+    device!(unsafe {
+        let [b0, b1, b2, b3] = b;
+        asm!("st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.u32 [{0}], {{{1}, {2}, {3}, {4}}}, [{5}];", in(reg32) a.0, in(reg32) b0, in(reg32) b1, in(reg32) b2, in(reg32) b3, in(reg32) mbar.0, options(nostack));
     })
 }
 

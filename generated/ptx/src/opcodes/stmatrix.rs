@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_16_5_16 {
-    () => { "- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)" };
+    () => { "- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)" };
 }
 
 /// `stmatrix.sync.aligned.m16n8.x1.trans.b8 [p], r;`

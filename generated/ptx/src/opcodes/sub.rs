@@ -6,27 +6,27 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_1_2 {
-    () => { "- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)" };
+    () => { "- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)" };
 }
 
 macro_rules! manual_9_7_2_3 {
-    () => { "- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)" };
+    () => { "- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)" };
 }
 
 macro_rules! manual_9_7_3_4 {
-    () => { "- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)" };
+    () => { "- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-sub)" };
 }
 
 macro_rules! manual_9_7_4_2 {
-    () => { "- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)" };
+    () => { "- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)" };
 }
 
 macro_rules! manual_9_7_5_2 {
-    () => { "- Manual: [section 9.7.5.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-sub)" };
+    () => { "- Manual: [section 9.7.5.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#mixed-precision-floating-point-instructions-sub)" };
 }
 
 macro_rules! manual_9_7_6_2 {
-    () => { "- Manual: [section 9.7.6.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#alternate-floating-point-instructions-sub)" };
+    () => { "- Manual: [section 9.7.6.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#alternate-floating-point-instructions-sub)" };
 }
 
 /// `sub.s16 d, a, b;`

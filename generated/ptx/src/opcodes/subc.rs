@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_2_4 {
-    () => { "- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)" };
+    () => { "- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)" };
 }
 
 /// `subc.cc.s32 d, a, b;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_13_1 {
-    () => { "- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)" };
+    () => { "- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#surface-instructions-suld)" };
 }
 
 macro_rules! safety_1 {

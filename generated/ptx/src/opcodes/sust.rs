@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_13_2 {
-    () => { "- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)" };
+    () => { "- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#surface-instructions-sust)" };
 }
 
 macro_rules! safety_1 {

@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_3_22 {
-    () => { "- Manual: [section 9.7.3.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-tanh)" };
+    () => { "- Manual: [section 9.7.3.22](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-tanh)" };
 }
 
 macro_rules! manual_9_7_4_9 {
-    () => { "- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)" };
+    () => { "- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)" };
 }
 
 /// `tanh.approx.f32 d, a;`

@@ -6,51 +6,51 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_18_7_1 {
-    () => { "- Manual: [section 9.7.18.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-alloc-dealloc-relinquish-alloc-permit)" };
+    () => { "- Manual: [section 9.7.18.7.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-alloc-dealloc-relinquish-alloc-permit)" };
 }
 
 macro_rules! manual_9_7_18_8_3 {
-    () => { "- Manual: [section 9.7.18.8.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-ld)" };
+    () => { "- Manual: [section 9.7.18.8.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-ld)" };
 }
 
 macro_rules! manual_9_7_18_8_4 {
-    () => { "- Manual: [section 9.7.18.8.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-st)" };
+    () => { "- Manual: [section 9.7.18.8.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-st)" };
 }
 
 macro_rules! manual_9_7_18_8_5 {
-    () => { "- Manual: [section 9.7.18.8.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-wait)" };
+    () => { "- Manual: [section 9.7.18.8.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-wait)" };
 }
 
 macro_rules! manual_9_7_18_9_2 {
-    () => { "- Manual: [section 9.7.18.9.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-cp)" };
+    () => { "- Manual: [section 9.7.18.9.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-cp)" };
 }
 
 macro_rules! manual_9_7_18_9_3 {
-    () => { "- Manual: [section 9.7.18.9.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-shift)" };
+    () => { "- Manual: [section 9.7.18.9.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-shift)" };
 }
 
 macro_rules! manual_9_7_18_10_10_1 {
-    () => { "- Manual: [section 9.7.18.10.10.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma)" };
+    () => { "- Manual: [section 9.7.18.10.10.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma)" };
 }
 
 macro_rules! manual_9_7_18_10_10_2 {
-    () => { "- Manual: [section 9.7.18.10.10.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-sp)" };
+    () => { "- Manual: [section 9.7.18.10.10.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-sp)" };
 }
 
 macro_rules! manual_9_7_18_10_10_3 {
-    () => { "- Manual: [section 9.7.18.10.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-ws)" };
+    () => { "- Manual: [section 9.7.18.10.10.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-ws)" };
 }
 
 macro_rules! manual_9_7_18_10_10_4 {
-    () => { "- Manual: [section 9.7.18.10.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-ws-sp)" };
+    () => { "- Manual: [section 9.7.18.10.10.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-ws-sp)" };
 }
 
 macro_rules! manual_9_7_18_11_1 {
-    () => { "- Manual: [section 9.7.18.11.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen05-special-sync-operations-fence)" };
+    () => { "- Manual: [section 9.7.18.11.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-special-sync-operations-fence)" };
 }
 
 macro_rules! manual_9_7_18_12_1 {
-    () => { "- Manual: [section 9.7.18.12.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#tcgen-async-sync-operations-commit)" };
+    () => { "- Manual: [section 9.7.18.12.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen-async-sync-operations-commit)" };
 }
 
 macro_rules! safety_1 {

@@ -6,82 +6,20 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_10_29 {
-    () => { "- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)" };
+    () => { "- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)" };
+}
+
+macro_rules! manual_9_7_10_30 {
+    () => { "- Manual: [section 9.7.10.30](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-query-alloc-class-large)" };
 }
 
 macro_rules! manual_9_7_15_17 {
-    () => { "- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)" };
-}
-
-/// `tensormap.replace.tile.global_address.b1024.b64 [addr], new_val;`
-///
-/// Changes one field of a tensor map in memory.
-///
-/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
-/// - Contract: reads memory, writes memory, has other effects; unsafe
-/// - Evidence: validated
-#[doc = manual_9_7_10_29!()]
-///
-/// # Safety
-///
-/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
-/// - `new_val` must be valid for the field.
-#[doc(alias = "tensormap.replace.tile.global_address.b1024.b64")]
-#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
-#[inline(always)]
-pub unsafe fn tensormap_replace_tile_global_address_b1024_b64(addr: *const impl Sized, new_val: u64) {
-    device!(unsafe {
-        asm!("tensormap.replace.tile.global_address.b1024.b64 [{0}], {1};", in(reg64) addr, in(reg64) new_val, options(nostack));
-    })
-}
-
-/// `tensormap.replace.tile.global_address.global.b1024.b64 [addr], new_val;`
-///
-/// Changes one field of a tensor map in memory.
-///
-/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
-/// - Contract: reads memory, writes memory, has other effects; unsafe
-/// - Evidence: validated
-#[doc = manual_9_7_10_29!()]
-///
-/// # Safety
-///
-/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
-/// - `new_val` must be valid for the field.
-#[doc(alias = "tensormap.replace.tile.global_address.global.b1024.b64")]
-#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
-#[inline(always)]
-pub unsafe fn tensormap_replace_tile_global_address_global_b1024_b64(addr: Global<impl Sized>, new_val: u64) {
-    device!(unsafe {
-        asm!("tensormap.replace.tile.global_address.global.b1024.b64 [{0}], {1};", in(reg64) addr.0, in(reg64) new_val, options(nostack));
-    })
-}
-
-/// `tensormap.replace.tile.global_address.shared::cta.b1024.b64 [addr], new_val;`
-///
-/// Changes one field of a tensor map in memory.
-///
-/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
-/// - Contract: reads memory, writes memory, has other effects; unsafe
-/// - Evidence: validated
-#[doc = manual_9_7_10_29!()]
-///
-/// # Safety
-///
-/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
-/// - `new_val` must be valid for the field.
-#[doc(alias = "tensormap.replace.tile.global_address.shared::cta.b1024.b64")]
-#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
-#[inline(always)]
-pub unsafe fn tensormap_replace_tile_global_address_shared_cta_b1024_b64(addr: Shared<impl Sized>, new_val: u64) {
-    device!(unsafe {
-        asm!("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [{0}], {1};", in(reg32) addr.0, in(reg64) new_val, options(nostack));
-    })
+    () => { "- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)" };
 }
 
 /// `tensormap.replace.tile.rank.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -103,7 +41,7 @@ pub unsafe fn tensormap_replace_tile_rank_b1024_b32(addr: *const impl Sized, new
 
 /// `tensormap.replace.tile.rank.global.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -125,7 +63,7 @@ pub unsafe fn tensormap_replace_tile_rank_global_b1024_b32(addr: Global<impl Siz
 
 /// `tensormap.replace.tile.rank.shared::cta.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -147,7 +85,7 @@ pub unsafe fn tensormap_replace_tile_rank_shared_cta_b1024_b32(addr: Shared<impl
 
 /// `tensormap.replace.tile.box_dim.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -170,7 +108,7 @@ pub unsafe fn tensormap_replace_tile_box_dim_b1024_b32<const ORD: u32>(addr: *co
 
 /// `tensormap.replace.tile.box_dim.global.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -193,7 +131,7 @@ pub unsafe fn tensormap_replace_tile_box_dim_global_b1024_b32<const ORD: u32>(ad
 
 /// `tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -216,7 +154,7 @@ pub unsafe fn tensormap_replace_tile_box_dim_shared_cta_b1024_b32<const ORD: u32
 
 /// `tensormap.replace.tile.element_stride.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -239,7 +177,7 @@ pub unsafe fn tensormap_replace_tile_element_stride_b1024_b32<const ORD: u32>(ad
 
 /// `tensormap.replace.tile.element_stride.global.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -262,7 +200,7 @@ pub unsafe fn tensormap_replace_tile_element_stride_global_b1024_b32<const ORD: 
 
 /// `tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -285,7 +223,7 @@ pub unsafe fn tensormap_replace_tile_element_stride_shared_cta_b1024_b32<const O
 
 /// `tensormap.replace.tile.global_dim.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -308,7 +246,7 @@ pub unsafe fn tensormap_replace_tile_global_dim_b1024_b32<const ORD: u32>(addr: 
 
 /// `tensormap.replace.tile.global_dim.global.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -331,7 +269,7 @@ pub unsafe fn tensormap_replace_tile_global_dim_global_b1024_b32<const ORD: u32>
 
 /// `tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -354,7 +292,7 @@ pub unsafe fn tensormap_replace_tile_global_dim_shared_cta_b1024_b32<const ORD: 
 
 /// `tensormap.replace.tile.global_stride.b1024.b64 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -377,7 +315,7 @@ pub unsafe fn tensormap_replace_tile_global_stride_b1024_b64<const ORD: u32>(add
 
 /// `tensormap.replace.tile.global_stride.global.b1024.b64 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -400,7 +338,7 @@ pub unsafe fn tensormap_replace_tile_global_stride_global_b1024_b64<const ORD: u
 
 /// `tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [addr], ord, new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -423,7 +361,7 @@ pub unsafe fn tensormap_replace_tile_global_stride_shared_cta_b1024_b64<const OR
 
 /// `tensormap.replace.tile.elemtype.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -451,7 +389,7 @@ pub unsafe fn tensormap_replace_tile_elemtype_b1024_b32<const NEW_VAL: u32>(addr
 
 /// `tensormap.replace.tile.elemtype.global.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -479,7 +417,7 @@ pub unsafe fn tensormap_replace_tile_elemtype_global_b1024_b32<const NEW_VAL: u3
 
 /// `tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -507,7 +445,7 @@ pub unsafe fn tensormap_replace_tile_elemtype_shared_cta_b1024_b32<const NEW_VAL
 
 /// `tensormap.replace.tile.fill_mode.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -529,7 +467,7 @@ pub unsafe fn tensormap_replace_tile_fill_mode_b1024_b32<const NEW_VAL: u32>(add
 
 /// `tensormap.replace.tile.fill_mode.global.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -551,7 +489,7 @@ pub unsafe fn tensormap_replace_tile_fill_mode_global_b1024_b32<const NEW_VAL: u
 
 /// `tensormap.replace.tile.fill_mode.shared::cta.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -573,7 +511,7 @@ pub unsafe fn tensormap_replace_tile_fill_mode_shared_cta_b1024_b32<const NEW_VA
 
 /// `tensormap.replace.tile.interleave_layout.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -595,7 +533,7 @@ pub unsafe fn tensormap_replace_tile_interleave_layout_b1024_b32<const NEW_VAL: 
 
 /// `tensormap.replace.tile.interleave_layout.global.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -617,7 +555,7 @@ pub unsafe fn tensormap_replace_tile_interleave_layout_global_b1024_b32<const NE
 
 /// `tensormap.replace.tile.interleave_layout.shared::cta.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -639,7 +577,7 @@ pub unsafe fn tensormap_replace_tile_interleave_layout_shared_cta_b1024_b32<cons
 
 /// `tensormap.replace.tile.swizzle_atomicity.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -661,7 +599,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_atomicity_b1024_b32<const NEW_VAL: 
 
 /// `tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -683,7 +621,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_atomicity_global_b1024_b32<const NE
 
 /// `tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -705,7 +643,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_atomicity_shared_cta_b1024_b32<cons
 
 /// `tensormap.replace.tile.swizzle_mode.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -729,7 +667,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_mode_b1024_b32<const NEW_VAL: u32>(
 
 /// `tensormap.replace.tile.swizzle_mode.global.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -753,7 +691,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_mode_global_b1024_b32<const NEW_VAL
 
 /// `tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [addr], new_val;`
 ///
-/// Changes one field of a tensor map in memory.
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
 ///
 /// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -772,6 +710,543 @@ pub unsafe fn tensormap_replace_tile_swizzle_mode_shared_cta_b1024_b32<const NEW
     device!(unsafe {
         require_if! { sm103a_ptx88_sm107a_ptx94 "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32" NEW_VAL 4 }
         asm!("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_large.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+/// - Whenever the map is used, the 128 KiB that follow its global address must be accessible.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_large.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_large_b1024_b64(addr: *const impl Sized, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_large.b1024.b64 [{0}], {1};", in(reg64) addr, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_large.global.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+/// - Whenever the map is used, the 128 KiB that follow its global address must be accessible.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_large.global.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_large_global_b1024_b64(addr: Global<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_large.global.b1024.b64 [{0}], {1};", in(reg64) addr.0, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_large.shared::cta.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+/// - Whenever the map is used, the 128 KiB that follow its global address must be accessible.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_large.shared::cta.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_large_shared_cta_b1024_b64(addr: Shared<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_large.shared::cta.b1024.b64 [{0}], {1};", in(reg32) addr.0, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_same.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+/// - If the map's allocation class is large, the 128 KiB that follow the new address must be accessible whenever it is used.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_same.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_same_b1024_b64(addr: *const impl Sized, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_same.b1024.b64 [{0}], {1};", in(reg64) addr, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_same.global.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+/// - If the map's allocation class is large, the 128 KiB that follow the new address must be accessible whenever it is used.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_same.global.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_same_global_b1024_b64(addr: Global<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_same.global.b1024.b64 [{0}], {1};", in(reg64) addr.0, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_same.shared::cta.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+/// - If the map's allocation class is large, the 128 KiB that follow the new address must be accessible whenever it is used.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_same.shared::cta.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_same_shared_cta_b1024_b64(addr: Shared<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_same.shared::cta.b1024.b64 [{0}], {1};", in(reg32) addr.0, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_small.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_small.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_small_b1024_b64(addr: *const impl Sized, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_small.b1024.b64 [{0}], {1};", in(reg64) addr, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_small.global.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_small.global.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_small_global_b1024_b64(addr: Global<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_small.global.b1024.b64 [{0}], {1};", in(reg64) addr.0, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.alloc_small.shared::cta.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.alloc_small.shared::cta.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_alloc_small_shared_cta_b1024_b64(addr: Shared<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.alloc_small.shared::cta.b1024.b64 [{0}], {1};", in(reg32) addr.0, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_b1024_b64(addr: *const impl Sized, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.b1024.b64 [{0}], {1};", in(reg64) addr, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.global.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.global.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_global_b1024_b64(addr: Global<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.global.b1024.b64 [{0}], {1};", in(reg64) addr.0, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.global_address.shared::cta.b1024.b64 [addr], new_val;`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - `new_val` must be valid for the field.
+#[doc(alias = "tensormap.replace.tile.global_address.shared::cta.b1024.b64")]
+#[cfg_attr(lacks = "sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm90a_ptx83_sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_global_address_shared_cta_b1024_b64(addr: Shared<impl Sized>, new_val: u64) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [{0}], {1};", in(reg32) addr.0, in(reg64) new_val, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.alloc_large.b1024 [addr];`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - Whenever the map is used, the 128 KiB that follow its global address must be accessible.
+#[doc(alias = "tensormap.replace.tile.alloc_large.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_alloc_large_b1024(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.alloc_large.b1024 [{0}];", in(reg64) addr, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.alloc_large.global.b1024 [addr];`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - Whenever the map is used, the 128 KiB that follow its global address must be accessible.
+#[doc(alias = "tensormap.replace.tile.alloc_large.global.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_alloc_large_global_b1024(addr: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.alloc_large.global.b1024 [{0}];", in(reg64) addr.0, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.alloc_large.shared::cta.b1024 [addr];`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+/// - Whenever the map is used, the 128 KiB that follow its global address must be accessible.
+#[doc(alias = "tensormap.replace.tile.alloc_large.shared::cta.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_alloc_large_shared_cta_b1024(addr: Shared<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.alloc_large.shared::cta.b1024 [{0}];", in(reg32) addr.0, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.alloc_small.b1024 [addr];`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.alloc_small.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_alloc_small_b1024(addr: *const impl Sized) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.alloc_small.b1024 [{0}];", in(reg64) addr, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.alloc_small.global.b1024 [addr];`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.alloc_small.global.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_alloc_small_global_b1024(addr: Global<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.alloc_small.global.b1024 [{0}];", in(reg64) addr.0, options(nostack));
+    })
+}
+
+/// `tensormap.replace.tile.alloc_small.shared::cta.b1024 [addr];`
+///
+/// Changes one field of a tensor map in memory. From PTX 9.5, a new address makes the map's allocation class small, unless a class is named.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory, writes memory, has other effects; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_29!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.
+#[doc(alias = "tensormap.replace.tile.alloc_small.shared::cta.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_replace_tile_alloc_small_shared_cta_b1024(addr: Shared<impl Sized>) {
+    device!(unsafe {
+        asm!("tensormap.replace.tile.alloc_small.shared::cta.b1024 [{0}];", in(reg32) addr.0, options(nostack));
+    })
+}
+
+/// `tensormap.query.alloc_class_large.b1024 p, [addr];`
+///
+/// Tells whether a tensor map's allocation class is large.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a valid tensor map, and no write to it may race.
+#[doc(alias = "tensormap.query.alloc_class_large.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_query_alloc_class_large_b1024(addr: *const impl Sized) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; tensormap.query.alloc_class_large.b1024 ptx_0, [{1}]; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) addr, options(pure, readonly, nostack));
+        p != 0
+    })
+}
+
+/// `tensormap.query.alloc_class_large.const.b1024 p, [addr];`
+///
+/// Tells whether a tensor map's allocation class is large.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a valid tensor map, and no write to it may race.
+#[doc(alias = "tensormap.query.alloc_class_large.const.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_query_alloc_class_large_const_b1024(addr: Const<impl Sized>) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; tensormap.query.alloc_class_large.const.b1024 ptx_0, [{1}]; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) addr.0, options(pure, readonly, nostack));
+        p != 0
+    })
+}
+
+/// `tensormap.query.alloc_class_large.global.b1024 p, [addr];`
+///
+/// Tells whether a tensor map's allocation class is large.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a valid tensor map, and no write to it may race.
+#[doc(alias = "tensormap.query.alloc_class_large.global.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_query_alloc_class_large_global_b1024(addr: Global<impl Sized>) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; tensormap.query.alloc_class_large.global.b1024 ptx_0, [{1}]; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) addr.0, options(pure, readonly, nostack));
+        p != 0
+    })
+}
+
+/// `tensormap.query.alloc_class_large.param.b1024 p, [addr];`
+///
+/// Tells whether a tensor map's allocation class is large.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a valid tensor map, and no write to it may race.
+#[doc(alias = "tensormap.query.alloc_class_large.param.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_query_alloc_class_large_param_b1024(addr: Param<impl Sized>) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; tensormap.query.alloc_class_large.param.b1024 ptx_0, [{1}]; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) addr.0, options(pure, readonly, nostack));
+        p != 0
+    })
+}
+
+/// `tensormap.query.alloc_class_large.param::entry.b1024 p, [addr];`
+///
+/// Tells whether a tensor map's allocation class is large.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a valid tensor map, and no write to it may race.
+#[doc(alias = "tensormap.query.alloc_class_large.param::entry.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_query_alloc_class_large_param_entry_b1024(addr: Param<impl Sized>) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; tensormap.query.alloc_class_large.param::entry.b1024 ptx_0, [{1}]; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) addr.0, options(pure, readonly, nostack));
+        p != 0
+    })
+}
+
+/// `tensormap.query.alloc_class_large.shared::cta.b1024 p, [addr];`
+///
+/// Tells whether a tensor map's allocation class is large.
+///
+/// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
+/// - Contract: reads memory; unsafe
+/// - Evidence: validated
+#[doc = manual_9_7_10_30!()]
+///
+/// # Safety
+///
+/// - `addr` must point to a valid tensor map, and no write to it may race.
+#[doc(alias = "tensormap.query.alloc_class_large.shared::cta.b1024")]
+#[cfg_attr(lacks = "sm90a_sm100f_sm101f_sm110f_sm120f_ptx95", unavailable(sm90a_sm100f_sm101f_sm110f_sm120f_ptx95))]
+#[inline(always)]
+pub unsafe fn tensormap_query_alloc_class_large_shared_cta_b1024(addr: Shared<impl Sized>) -> bool {
+    device!(unsafe {
+        let p: u32;
+        asm!("{{ .reg .pred ptx_0; tensormap.query.alloc_class_large.shared::cta.b1024 ptx_0, [{1}]; selp.u32 {0}, 1, 0, ptx_0; }}", out(reg32) p, in(reg64) addr.0 as u64, options(pure, readonly, nostack));
+        p != 0
     })
 }
 

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_3_1 {
-    () => { "- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)" };
+    () => { "- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#floating-point-instructions-testp)" };
 }
 
 /// `testp.finite.f32 p, a;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_12_3 {
-    () => { "- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)" };
+    () => { "- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#texture-instructions-tex)" };
 }
 
 macro_rules! safety_1 {
@@ -9443,7 +9443,7 @@ pub unsafe fn tex_cube_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 4], f: f32) ->
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
 ///
 /// </div>
 ///
@@ -9649,7 +9649,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
 ///
 /// </div>
 ///
@@ -9755,7 +9755,7 @@ pub unsafe fn tex_level_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
 ///
 /// </div>
 ///
@@ -9961,7 +9961,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 to 38 instructions.
 ///
 /// </div>
 ///
@@ -10067,7 +10067,7 @@ pub unsafe fn tex_level_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
 ///
 /// </div>
 ///
@@ -10273,7 +10273,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 to 38 instructions.
 ///
 /// </div>
 ///
@@ -10379,7 +10379,7 @@ pub unsafe fn tex_level_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
 ///
 /// </div>
 ///
@@ -10585,7 +10585,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 to 38 instructions.
 ///
 /// </div>
 ///
@@ -10691,7 +10691,7 @@ pub unsafe fn tex_level_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
 ///
 /// </div>
 ///
@@ -10897,7 +10897,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
 ///
 /// </div>
 ///
@@ -11003,7 +11003,7 @@ pub unsafe fn tex_level_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
 ///
 /// </div>
 ///
@@ -11209,7 +11209,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
 ///
 /// </div>
 ///
@@ -11315,7 +11315,7 @@ pub unsafe fn tex_level_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
 ///
 /// </div>
 ///
@@ -11521,7 +11521,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
 ///
 /// </div>
 ///
@@ -11627,7 +11627,7 @@ pub unsafe fn tex_level_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
 ///
 /// </div>
 ///
@@ -25525,7 +25525,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 2], 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
 ///
 /// </div>
 ///
@@ -25867,7 +25867,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
 ///
 /// </div>
 ///
@@ -26089,7 +26089,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 2],
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.
+/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
 ///
 /// </div>
 ///

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_12_5 {
-    () => { "- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)" };
+    () => { "- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#texture-instructions-txq)" };
 }
 
 /// `txq.array_size.b32 d, [a];`

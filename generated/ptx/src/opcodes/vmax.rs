@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_20_1_1 {
-    () => { "- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)" };
+    () => { "- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)" };
 }
 
 /// `vmax.s32.s32.s32 d, a, b;`

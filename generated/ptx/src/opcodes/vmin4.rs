@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_20_2_3 {
-    () => { "- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)" };
+    () => { "- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)" };
 }
 
 /// `vmin4.s32.s32.s32 d, a, b, c;`

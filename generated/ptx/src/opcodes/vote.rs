@@ -6,11 +6,11 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_15_9 {
-    () => { "- Manual: [section 9.7.15.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote)" };
+    () => { "- Manual: [section 9.7.15.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote)" };
 }
 
 macro_rules! manual_9_7_15_10 {
-    () => { "- Manual: [section 9.7.15.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote-sync)" };
+    () => { "- Manual: [section 9.7.15.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote-sync)" };
 }
 
 /// `vote.all.pred d, a;`

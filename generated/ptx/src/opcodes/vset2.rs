@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_20_2_2 {
-    () => { "- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)" };
+    () => { "- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#simd-video-instructions-vset2)" };
 }
 
 /// `vset2.s32.s32.eq d, a, b, c;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_20_1_2 {
-    () => { "- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)" };
+    () => { "- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)" };
 }
 
 /// `vshr.s32.s32.u32.clamp d, a, b;`

@@ -6,7 +6,7 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_20_2_1 {
-    () => { "- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)" };
+    () => { "- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)" };
 }
 
 /// `vsub2.s32.s32.s32 d, a, b, c;`

@@ -6,23 +6,23 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_17_5_2 {
-    () => { "- Manual: [section 9.7.17.5.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-mma)" };
+    () => { "- Manual: [section 9.7.17.5.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-mma)" };
 }
 
 macro_rules! manual_9_7_17_6_3 {
-    () => { "- Manual: [section 9.7.17.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-mma-sp)" };
+    () => { "- Manual: [section 9.7.17.6.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-mma-sp)" };
 }
 
 macro_rules! manual_9_7_17_7_1 {
-    () => { "- Manual: [section 9.7.17.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-fence)" };
+    () => { "- Manual: [section 9.7.17.7.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-fence)" };
 }
 
 macro_rules! manual_9_7_17_7_2 {
-    () => { "- Manual: [section 9.7.17.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-commit-group)" };
+    () => { "- Manual: [section 9.7.17.7.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-commit-group)" };
 }
 
 macro_rules! manual_9_7_17_7_3 {
-    () => { "- Manual: [section 9.7.17.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-wait-group)" };
+    () => { "- Manual: [section 9.7.17.7.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#asynchronous-warpgroup-level-matrix-instructions-wgmma-wait-group)" };
 }
 
 macro_rules! safety_1 {

@@ -6,15 +6,15 @@
 use crate::prelude::*;
 
 macro_rules! manual_9_7_16_4_3 {
-    () => { "- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)" };
+    () => { "- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)" };
 }
 
 macro_rules! manual_9_7_16_4_4 {
-    () => { "- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)" };
+    () => { "- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)" };
 }
 
 macro_rules! manual_9_7_16_4_5 {
-    () => { "- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)" };
+    () => { "- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)" };
 }
 
 macro_rules! safety_1 {
@@ -25577,6 +25577,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f16_f16(a: [F16x2; 8], b: 
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -25632,6 +25638,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f16_f32(a: [F16x2; 8], b: 
 /// `wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -25689,6 +25701,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f32_f16(a: [F16x2; 8], b: 
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -25744,6 +25762,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f32_f32(a: [F16x2; 8], b: 
 /// `wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -25801,6 +25825,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -25856,6 +25886,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f16_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -25913,6 +25949,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -25968,6 +26010,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f32_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26025,6 +26073,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26080,6 +26134,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f16_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26137,6 +26197,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26192,6 +26258,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f32_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26249,6 +26321,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f16_f16(a: [F16x2; 8], b: 
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26304,6 +26382,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f16_f32(a: [F16x2; 8], b: 
 /// `wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26361,6 +26445,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f32_f16(a: [F16x2; 8], b: 
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26416,6 +26506,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f32_f32(a: [F16x2; 8], b: 
 /// `wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26473,6 +26569,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26528,6 +26630,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f16_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26585,6 +26693,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26640,6 +26754,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f32_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26697,6 +26817,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26752,6 +26878,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f16_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26809,6 +26941,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26864,6 +27002,12 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f32_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -26921,6 +27065,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f16_f16(a: [F16x2; 8], b: 
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -26976,6 +27126,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f16_f32(a: [F16x2; 8], b: 
 /// `wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27033,6 +27189,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f32_f16(a: [F16x2; 8], b: 
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27088,6 +27250,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f32_f32(a: [F16x2; 8], b: 
 /// `wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27145,6 +27313,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27200,6 +27374,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f16_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27257,6 +27437,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27312,6 +27498,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f32_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27369,6 +27561,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27424,6 +27622,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f16_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27481,6 +27685,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27536,6 +27746,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f32_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27593,6 +27809,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f16_f16(a: [F16x2; 8], b: 
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27648,6 +27870,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f16_f32(a: [F16x2; 8], b: 
 /// `wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27705,6 +27933,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f32_f16(a: [F16x2; 8], b: 
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27760,6 +27994,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f32_f32(a: [F16x2; 8], b: 
 /// `wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27817,6 +28057,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27872,6 +28118,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f16_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -27929,6 +28181,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -27984,6 +28242,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f32_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -28041,6 +28305,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -28096,6 +28366,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f16_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
@@ -28153,6 +28429,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
 ///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
+///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
@@ -28208,6 +28490,12 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f32_f32(a: [F16x2; 8], b: [
 /// `wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32.satfinite d, a, b, c;`
 ///
 /// Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.
+///
+/// <div class="warning">
+///
+/// This form is deprecated from PTX 6.4.
+///
+/// </div>
 ///
 /// - Floors: sm_70 to sm_75 from PTX 6.3 to 6.4
 /// - Contract: convergent; unsafe
