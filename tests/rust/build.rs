@@ -67,11 +67,11 @@ fn plain_rust_with_panics_calls_and_memcmp_builds_for_a_target_that_llvm_lacks()
 #[test]
 fn a_target_and_a_version_that_only_the_database_knows_are_built_for() {
     let Some(page) = manual("9.5") else { return };
-    let source = "kernel fn k(p: *mut u32) { *p = 7; }";
-    let (folder, out) = (kernel_crate("future", &SMALL, source), tempdir().unwrap());
-    let mut build = ptxgen(out.path());
-    build.arg("build").arg(&folder).arg("--target-dir");
-    build.arg(scratch("build-future"));
+    let source = "kernel fn k(p: *mut i32) { *p = ptx::add_s32(*p, 7); }";
+    let out = tempdir().unwrap();
+    let folder = kernel_crate("future", &out.path().join("ptx"), source);
+    let mut build = ptxgen_with_tools(out.path());
+    build.arg("build").arg(&folder).arg("--target-dir=target");
     build.args(["--target=sm_130", "--ptx=9.6", "--out=k.ptx"]);
     assert_has(&fails(&mut build), &["sm_130"]);
 
@@ -79,6 +79,7 @@ fn a_target_and_a_version_that_only_the_database_knows_are_built_for() {
     let page = page.replace("sm_121a, sm_121f,", "sm_130, sm_121a, sm_121f,");
     fs::write(out.path().join("page.html"), page).unwrap();
     succeeds(ptxgen(out.path()).args(["scrape", "--isa=9.6", "--from=page.html"]));
+    succeeds(ptxgen(out.path()).args(["emit", "rust", "--opcode=add", "--out=."]));
     succeeds(&mut build);
     assert_has(
         &fs::read_to_string(out.path().join("k.ptx")).unwrap(),

@@ -76,6 +76,9 @@ impl Module {
             let log = part_for_kernel(name, &report.log);
             let mut used = resources(name, log);
             if let Some(stack) = self.stacks.iter().find(|stack| stack.kernel() == name) {
+                // The module's own warning tells a real danger from a cycle that cannot run, and names the cure.
+                let vague = format!("'{name}' cannot be statically determined");
+                assembly.warnings.retain(|it| !it.contains(&vague));
                 let measured = stack.with_frames(|function| frame_bytes(function, log));
                 // The module has warned already if its own, smaller figures were enough to tell.
                 if stack.warning().is_none() {
