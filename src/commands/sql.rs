@@ -5,7 +5,7 @@ use ptxgen_isa_db::store::{Answer, StoreError};
 use serde_json::Value;
 
 use crate::database::Database;
-use crate::output::{Format, Rows};
+use crate::output::{Format, Rows, note};
 
 const HELP: &str = "\
 The views are manuals, versions, targets, target_inherits, sections, instructions, special_registers, directives, \
@@ -43,6 +43,12 @@ pub fn run(
         "the statement is empty; `ptxgen sql --help` has examples"
     );
     let rows = database.read(|source| {
+        if source.file.is_none() && database.isa.is_none() && names_isa_column(&statement) {
+            let version = source.version;
+            note(&format!(
+                "the built-in views hold one version at a time, now PTX ISA {version}; `--isa` picks another"
+            ));
+        }
         // Rows are printed as they come, so damage must be found before the first.
         source.store.check()?;
         let mut printer = Printer { format, rows: None };
@@ -57,6 +63,12 @@ pub fn run(
     })?;
     rows.map(Rows::finish).transpose()?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Such a statement may ask for another version, and would then find no rows.
+fn names_isa_column(statement: &str) -> bool {
+    let mut words = statement.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.any(|word| word.eq_ignore_ascii_case("isa"))
 }
 
 struct Printer {

@@ -57,6 +57,19 @@ fn each_built_in_version_answers_and_the_newest_is_the_default() {
 }
 
 #[test]
+fn sql_that_asks_for_a_version_is_told_which_one_the_built_in_views_hold() {
+    let folder = tempdir().unwrap();
+    let notes = |arguments: &[&str]| {
+        let output = ptxgen(folder.path()).arg("sql").args(arguments).output();
+        String::from_utf8(output.unwrap().stderr).unwrap()
+    };
+    let of_9_4 = "SELECT origin FROM manuals WHERE isa = '9.4'";
+    assert_has(&notes(&[of_9_4]), &["PTX ISA 9.5", "--isa"]);
+    assert_eq!(notes(&[of_9_4, "--isa=9.4"]), "");
+    assert_eq!(notes(&["SELECT origin FROM manuals"]), "");
+}
+
+#[test]
 fn the_difference_of_9_4_and_9_5_has_only_what_9_5_brought() {
     let changes = run(&tempdir().unwrap(), "diff 9.4 9.5");
     assert_has(
