@@ -89,7 +89,7 @@ fn an_old_ptxas_leaves_what_it_cannot_judge() {
     assert_eq!(form(&folder, "fns.b32")["floors"]["sm_107"], "9.4");
 }
 
-/// ptxas 12.4 takes `multimem.st.cluster.b32`, as this one does, and has no target after sm_90a.
+/// The mock acts as ptxas 12.4, which stops at PTX 8.4 and takes `multimem.st.cluster.b32`.
 #[test]
 fn an_old_ptxas_makes_no_form_of_a_refused_candidate() {
     let (folder, empty) = (tempdir().unwrap(), tempdir().unwrap());

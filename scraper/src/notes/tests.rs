@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use ptxgen_isa_model::expr::Candidate;
 use ptxgen_isa_model::{
-    Manual, OperandPattern, Pattern, Release, Rename, Rule, SectionKind, Slot, Source, TargetInfo,
-    Version,
+    Manual, OperandPattern, Pattern, Release, Rename, Requirement, Rule, SectionKind, Slot, Source,
+    TargetInfo, Version,
 };
 use ptxgen_isa_rules::Curated;
 use ptxgen_isa_rules::expand::documented_floors;
@@ -309,6 +309,16 @@ fn a_removal_ends_the_floor() {
 fn remarks_set_no_floor() {
     let text = "`.rz` is advised to be used with `sm_90a`.\nFolklore has `sm_80` first.";
     assert_eq!(Bench::new().read(text), (Vec::new(), Vec::new()));
+}
+
+#[test]
+fn a_deprecation_is_a_clause_and_sets_no_floor() {
+    let text = "Deprecated in PTX ISA 8.0.";
+    let (clauses, problems) = Bench::new().read(text);
+    assert_eq!((clauses.len(), problems.len()), (1, 0));
+    let version = version("8.0");
+    assert_eq!(clauses[0].requires, Requirement::Deprecated { version });
+    assert_eq!(floors(text, "zap"), floors("", "zap"));
 }
 
 #[test]
