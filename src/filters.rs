@@ -55,7 +55,7 @@ pub struct Filters {
 }
 
 /// Takes `12`, `12.4` and `12.4.1`.
-fn cuda_release(text: &str) -> Result<Version, ParseError> {
+pub fn cuda_release(text: &str) -> Result<Version, ParseError> {
     let release = text.split('.').chain(["0"]).take(2).join(".");
     release
         .parse()

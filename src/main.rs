@@ -2,6 +2,7 @@
 
 mod commands;
 mod database;
+mod files;
 mod filters;
 mod listing;
 mod output;

@@ -1,6 +1,7 @@
-//! Reads PTX modules and compares them with ptxgen's model.
+//! Reads PTX, in modules and in other sources, and compares it with ptxgen's model.
 
 pub mod census;
 pub mod check;
 pub mod diff;
 pub mod reader;
+pub mod source;

@@ -29,7 +29,7 @@ pub enum Command {
     Query(query::Args),
     /// Explain a spelling, a statement, an instruction or a special register
     Show(show::Args),
-    /// Say where PTX modules can run, and why not elsewhere
+    /// Find what is wrong with PTX modules and with inline PTX, and where they can run
     Check(check::Args),
     /// Find the PTX that a project uses, or check its own coverage table
     Census(census::Args),

@@ -2,6 +2,7 @@
 
 mod cache;
 mod fresh;
+mod neighbours;
 
 use std::path::{Path, PathBuf};
 use std::sync::Once;

@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use ptxgen_isa_model::lookup::Index;
 use ptxgen_isa_model::{Form, Isa, SectionKind, Target, Vocabulary};
 use serde::Serialize;
 
 use super::Sighting;
+use super::sightings::{Occurrence, Resolver, occurrences};
+use crate::check::Checker;
+use crate::reader::Position;
+use crate::source::{Build, File};
 
 #[derive(Debug, Serialize)]
 pub struct Coverage<'a> {
@@ -41,6 +44,97 @@ pub struct Unresolved<'a> {
     pub count: usize,
 }
 
+/// A spelling as the project writes it, and where.
+#[derive(Debug, Serialize)]
+pub struct Usage<'a> {
+    pub spelling: String,
+    /// The same in the manual's order of qualifiers; `None` if it is no form.
+    pub form: Option<&'a str>,
+    /// Whether the target has it at each of these places, with the operands there.
+    pub available: bool,
+    pub places: Vec<Place<'a>>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Place<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+}
+
+/// Each spelling that some files use, and whether `build`'s target has it.
+///
+/// `names` are those of the files. `functions` gives the form of a function of the Rust crate.
+pub fn usages<'a>(
+    files: &[File],
+    names: &'a [String],
+    build: &Build,
+    checker: &Checker<'a>,
+    functions: &dyn Fn(&str) -> Option<&'a Form>,
+) -> Vec<Usage<'a>> {
+    let resolver = Resolver { checker, functions };
+    let found = occurrences(files, build, Some(&checker.isa().manual), Some(resolver));
+    gather(
+        names.iter().map(String::as_str).zip(found),
+        build.target,
+        checker,
+    )
+}
+
+fn gather<'a>(
+    files: impl Iterator<Item = (&'a str, Vec<Occurrence<'a>>)>,
+    target: Option<Target>,
+    checker: &Checker<'a>,
+) -> Vec<Usage<'a>> {
+    let mut by_spelling = BTreeMap::<String, Vec<(&str, Occurrence<'a>)>>::new();
+    for (file, occurrences) in files {
+        for occurrence in occurrences {
+            by_spelling
+                .entry(occurrence.spelling.clone())
+                .or_default()
+                .push((file, occurrence));
+        }
+    }
+    let mut usages = Vec::new();
+    for (spelling, mut occurrences) in by_spelling {
+        let forms = checker.forms_or_register(&spelling);
+        // Any string can say "exit", or name a file "add.txt".
+        if (forms.is_empty() && !checker.is_meant_as_spelling(&spelling)) || !spelling.contains('.')
+        {
+            let is_register = spelling.starts_with('%');
+            occurrences.retain(|(_, it)| {
+                if is_register {
+                    !forms.is_empty()
+                } else {
+                    it.is_assembly
+                }
+            });
+        }
+        let is_there = |occurrence: &Occurrence<'_>| match (&occurrence.form, target) {
+            (_, None) => !forms.is_empty(),
+            (Some((_, floors)), Some(target)) => floors.get(target).is_some(),
+            (None, Some(target)) => forms.iter().any(|form| form.floors.get(target).is_some()),
+        };
+        for available in [true, false] {
+            let place = |(file, occurrence): &(&'a str, Occurrence<'_>)| {
+                let Position { line, column } = occurrence.position;
+                Place { file, line, column }
+            };
+            let alike = occurrences
+                .iter()
+                .filter(|(_, it)| is_there(it) == available);
+            let places = alike.map(place).collect_vec();
+            usages.extend((!places.is_empty()).then(|| Usage {
+                spelling: spelling.clone(),
+                form: forms.first().map(|form| form.spelling.as_str()),
+                available,
+                places,
+            }));
+        }
+    }
+    usages
+}
+
 /// Takes each file's name and sightings.
 pub fn coverage<'a>(
     files: &'a [(String, Vec<Sighting>)],
@@ -48,60 +142,74 @@ pub fn coverage<'a>(
     target: Option<Target>,
     vocabulary: &'a Vocabulary,
 ) -> Coverage<'a> {
-    let index = Index::new(isa, vocabulary);
-    let is_there = |form: &&Form| target.is_none_or(|target| form.floors.get(target).is_some());
-    let opcodes: BTreeSet<&str> = isa
-        .forms
+    let checker = Checker::new(isa, vocabulary, || None);
+    let occurrence = |sighting: &Sighting| Occurrence {
+        spelling: sighting.spelling.clone(),
+        position: Position {
+            line: sighting.line,
+            column: 1,
+        },
+        is_assembly: sighting.is_assembly,
+        form: None,
+    };
+    let occurrences = files
         .iter()
-        .map(|form| form.spelling.opcode())
-        .dedup()
+        .map(|(name, all)| (name.as_str(), all.iter().map(occurrence).collect()));
+    let usages = gather(occurrences, target, &checker);
+    let sightings = files.iter().flat_map(|(_, sightings)| sightings);
+    let written: BTreeSet<&str> = sightings
+        .map(|sighting| sighting.spelling.as_str())
         .collect();
-    let places = files.iter().flat_map(|(file, sightings)| {
-        sightings
-            .iter()
-            .map(move |sighting| (file.as_str(), sighting))
-    });
+    let spelled = usages
+        .iter()
+        .filter_map(|usage| Some((*written.get(usage.spelling.as_str())?, usage)));
+    cover(spelled, target, &checker)
+}
 
+impl<'a> Coverage<'a> {
+    pub fn of(usages: &'a [Usage<'a>], target: Option<Target>, checker: &Checker<'a>) -> Self {
+        cover(
+            usages.iter().map(|usage| (usage.spelling.as_str(), usage)),
+            target,
+            checker,
+        )
+    }
+}
+
+/// Takes each usage after its spelling.
+fn cover<'u, 'a: 'u>(
+    usages: impl Iterator<Item = (&'a str, &'u Usage<'a>)>,
+    target: Option<Target>,
+    checker: &Checker<'a>,
+) -> Coverage<'a> {
+    let isa = checker.isa();
+    let is_there = |form: &&Form| target.is_none_or(|target| form.floors.get(target).is_some());
     let mut used: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
     let (mut unresolved, mut unavailable) = (Vec::new(), BTreeSet::new());
-    for (spelling, mut places) in
-        places.into_group_map_by(|(_, sighting)| sighting.spelling.as_str())
-    {
-        let forms = index
-            .find(spelling)
-            .into_iter()
-            .filter(|form| !form.is_refused())
-            .collect_vec();
-        // Any string can say "exit", or name a file "add.txt".
-        if forms.is_empty() || !spelling.contains('.') {
-            let has_type = spelling.split('.').any(|part| vocabulary.is_type(part));
-            let looks_like_ptx =
-                has_type && opcodes.contains(spelling.split('.').next().unwrap_or_default());
-            places.retain(|(_, sighting)| sighting.is_assembly || looks_like_ptx);
-        }
-        let Some(&(file, first)) = places.first() else {
-            continue;
-        };
-        if forms.is_empty() && spelling.contains('.') && !spelling.starts_with('%') {
-            unresolved.push(Unresolved {
+    for (spelling, usage) in usages {
+        match usage.form {
+            None => unresolved.push(Unresolved {
                 spelling,
-                file,
-                line: first.line,
-                count: places.len(),
-            });
-        }
-        if let Some(form) = forms.first()
-            && !forms.iter().any(is_there)
-        {
-            unavailable.insert(form.spelling.as_str());
-        }
-        for form in forms.into_iter().filter(is_there) {
-            used.entry(form.rule.section)
-                .or_default()
-                .insert(form.spelling.as_str());
+                file: usage.places[0].file,
+                line: usage.places[0].line,
+                count: usage.places.len(),
+            }),
+            Some(form) if !usage.available => {
+                unavailable.insert(form);
+            }
+            Some(_) => {
+                for form in checker
+                    .forms_or_register(spelling)
+                    .into_iter()
+                    .filter(is_there)
+                {
+                    used.entry(form.rule.section)
+                        .or_default()
+                        .insert(form.spelling.as_str());
+                }
+            }
         }
     }
-    unresolved.sort_by_key(|unknown| unknown.spelling);
 
     let by_section = isa
         .forms

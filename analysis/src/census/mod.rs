@@ -2,12 +2,11 @@
 
 mod coverage;
 mod dispositions;
-mod literals;
 mod llvm;
 mod sightings;
 
-pub use coverage::{Coverage, SectionCoverage, Unresolved, coverage};
+pub use crate::source::Language;
+pub use coverage::{Coverage, Place, SectionCoverage, Unresolved, Usage, coverage, usages};
 pub use dispositions::{Dispositions, Entry, Judged, Operation, ptx_operations};
-pub use literals::Language;
 pub use llvm::llvm_operations;
 pub use sightings::{Sighting, sightings};

@@ -1,11 +1,13 @@
-//! The words in a file that look like PTX spellings.
+//! The places where a project uses each spelling.
 
-use std::sync::LazyLock;
+use std::path::PathBuf;
 
-use regex::Regex;
+use ptxgen_isa_model::{Floors, Form, Manual};
+use rustc_hash::FxHashMap;
 
-use super::literals::{HOLE, Language, literals};
-use crate::reader::{Item, Kind, Lines, Reader};
+use crate::check::Checker;
+use crate::reader::{HOLE, Lines, Module, Position, Use};
+use crate::source::{Build, Call, File, Fragments, Language, extract_for};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Sighting {
@@ -16,118 +18,124 @@ pub struct Sighting {
     pub is_assembly: bool,
 }
 
-/// The start of a statement, after any braces, label and guard.
-static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let hole = r"\{[^{}\s]*\}|\$\([^()\s]*\)|[%$]\w+|\*";
-    let pattern = format!(
-        r"(?:\A|[;\n])[\s{{}}*]*(?:[\w$%=]+:\s+)?(?:@\S+\s+)?([a-z]\w*(?:\.(?:[\w:]|{hole})*)*)"
-    );
-    Regex::new(&pattern).expect("the pattern is valid")
-});
-static HOLES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{[^{}]*\}|\$\([^()]*\)|[%$]\w+").expect("the pattern is valid"));
-static REGISTER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"%[a-z]\w*(?:\.[xyzw]\b)?").expect("the pattern is valid"));
-
-pub fn sightings(source: &str, language: Language) -> Vec<Sighting> {
-    let (lines, mut found) = (Lines::new(source), Vec::new());
-    let mut add = |spelling: &str, offset: usize, is_assembly: bool| {
-        found.push(Sighting {
-            spelling: spelling.to_owned(),
-            line: lines.position(offset).line,
-            is_assembly,
-        });
-    };
-    if language == Language::Ptx {
-        let mut reader = Reader::new(source);
-        while let Some(item) = reader.next_item() {
-            if let Item::Instruction {
-                spelling,
-                offset,
-                operands,
-            } = item
-            {
-                add(&spelling, offset, true);
-                let names = operands
-                    .iter()
-                    .filter(|token| token.kind == Kind::Word && token.text.starts_with('%'));
-                // Ordinary registers end in a number, and are far too many to list.
-                let is_ordinary = |name: &str| {
-                    name.trim_end_matches(|c: char| c.is_ascii_digit()).len() <= 3
-                        && !name.starts_with("%pm")
-                };
-                for token in names.filter(|token| !is_ordinary(token.text)) {
-                    add(token.text, token.offset, true);
-                }
-            }
-        }
-        return found;
-    }
-    for literal in literals(source, language) {
-        let offset = |at: usize| {
-            literal.pieces[literal.pieces.partition_point(|&(start, _)| start <= at) - 1].1
-        };
-        for word in STATEMENT
-            .captures_iter(&literal.text)
-            .filter_map(|statement| statement.get(1))
-        {
-            let spelling = HOLES.replace_all(word.as_str(), HOLE.to_string());
-            // After a last dot, the source adds the rest.
-            let spelling = spelling
-                .strip_suffix('.')
-                .map_or(spelling.to_string(), |start| format!("{start}.{HOLE}"));
-            add(&spelling, offset(word.start()), literal.is_assembly);
-        }
-        for name in REGISTER
-            .find_iter(&literal.text)
-            .filter(|_| literal.is_assembly || literal.text.contains("mov."))
-        {
-            add(name.as_str(), offset(name.start()), true);
-        }
-    }
-    found
+/// One use of a spelling.
+#[derive(Debug, Clone)]
+pub(super) struct Occurrence<'a> {
+    /// As it was written, with `*` for a part that the source computes.
+    pub spelling: String,
+    pub position: Position,
+    pub is_assembly: bool,
+    /// The form that its operands pick, with what it needs as they are written.
+    pub form: Option<(&'a Form, Floors)>,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// What tells the form that a use is.
+#[derive(Clone, Copy)]
+pub(super) struct Resolver<'r, 'a> {
+    pub checker: &'r Checker<'a>,
+    /// The form of each function of the Rust crate, by its name.
+    pub functions: &'r dyn Fn(&str) -> Option<&'a Form>,
+}
 
-    fn seen(language: Language, source: &str) -> Vec<String> {
-        sightings(source, language)
-            .iter()
-            .map(|sighting| format!("{}:{}", sighting.line, sighting.spelling))
-            .collect()
+/// The spellings in one source on its own, whatever their operands. [`usages`](super::usages)
+/// also follows headers and targets.
+pub fn sightings(source: &str, language: Language) -> Vec<Sighting> {
+    let file = File {
+        path: PathBuf::new(),
+        language,
+        text: source.to_owned(),
+    };
+    let found = occurrences(std::slice::from_ref(&file), &Build::default(), None, None);
+    let sighting = |occurrence: Occurrence<'_>| Sighting {
+        spelling: occurrence.spelling,
+        line: occurrence.position.line,
+        is_assembly: occurrence.is_assembly,
+    };
+    found.into_iter().flatten().map(sighting).collect()
+}
+
+/// Those of each file, in its order.
+pub(super) fn occurrences<'a>(
+    files: &[File],
+    build: &Build,
+    manual: Option<&Manual>,
+    resolver: Option<Resolver<'_, 'a>>,
+) -> Vec<Vec<Occurrence<'a>>> {
+    let extractions = extract_for(files, std::slice::from_ref(build), manual);
+    let mut by_file = Vec::new();
+    for (file, extraction) in files.iter().zip(&extractions) {
+        let (lines, mut found) = (Lines::new(&file.text), Vec::new());
+        let mut add = |module: &Module<'_>, is_assembly: bool, origin: &dyn Fn(usize) -> usize| {
+            for (spelling, offset, form) in uses(module, resolver) {
+                let position = lines.position(origin(offset));
+                found.push(Occurrence {
+                    spelling,
+                    position,
+                    is_assembly,
+                    form,
+                });
+            }
+        };
+        if file.language == Language::Ptx {
+            add(&Module::read_fragment(&file.text, &[]), true, &|offset| {
+                offset
+            });
+        }
+        for (snippet, module) in Fragments::read(extraction).iter() {
+            add(module, snippet.is_assembly(), &|offset| {
+                snippet.text.origin(offset)
+            });
+        }
+        for (offset, call) in &extraction.calls {
+            let (spelling, form) = match call {
+                Call::Macro(spelling) => (spelling.clone(), None),
+                Call::Function(name) => match resolver.and_then(|it| (it.functions)(name)) {
+                    Some(form) => (
+                        form.spelling.to_string(),
+                        Some((form, Floors::clone(&form.floors))),
+                    ),
+                    None => continue,
+                },
+            };
+            let position = lines.position(*offset);
+            found.push(Occurrence {
+                spelling,
+                position,
+                is_assembly: true,
+                form,
+            });
+        }
+        // The variants of a statement share places.
+        found.sort_by(|a, b| (a.position, &a.spelling).cmp(&(b.position, &b.spelling)));
+        found.dedup_by(|a, b| {
+            (a.position, &a.spelling, &a.form) == (b.position, &b.spelling, &b.form)
+        });
+        by_file.push(found);
     }
+    by_file
+}
 
-    #[test]
-    fn adjacent_literals_are_one_string_and_comments_are_none() {
-        let source = "// asm(\"sub.s32\");\nchar q = '\"';\nasm(\"{ .reg .pred p;\\n\\t\"\n \"@p ld.global\" /* x */ \".u32 %0, [%1]; \
-                      mov.u32 %0, %%tid.x; }\" : \"=r\"(a));\nasm(R\"x(atom.\")x\" SCOPE);\nasm(\"red.\" OP \".u32 [%0], 1;\");";
-        let all = [
-            "4:ld.global.u32",
-            "4:mov.u32",
-            "4:%tid.x",
-            "5:atom.*",
-            "6:red.*.u32",
-        ];
-        assert_eq!(seen(Language::C, source), all);
-    }
-
-    #[test]
-    fn each_language_has_its_own_literals() {
-        let rust =
-            "fn f<'a>() { asm!(concat!(\"add.\", \"s32 {}, {}, 1;\"), r#\"neg.s32 {0}, {0};\"#); }";
-        assert_eq!(seen(Language::Rust, rust), ["1:add.s32", "1:neg.s32"]);
-        let python =
-            "# 'sub.s32'\nasm = ('add.' 's32 $0;' + f\"\"\"\n  cvt.rn.{t}.f32 $0, $1;\"\"\")";
-        assert_eq!(
-            seen(Language::Python, python),
-            ["2:add.s32", "3:cvt.rn.*.f32"]
+/// Each instruction and special register: its spelling, its offset and its form.
+fn uses<'a>(
+    module: &Module<'_>,
+    resolver: Option<Resolver<'_, 'a>>,
+) -> Vec<(String, usize, Option<(&'a Form, Floors)>)> {
+    let forms: FxHashMap<usize, _> = resolver
+        .map(|it| it.checker.forms_by_offset(module))
+        .unwrap_or_default();
+    let mut found = Vec::new();
+    for (used, offsets) in &module.uses {
+        let spelling = match used {
+            Use::Instruction { spelling, .. } if spelling != HOLE => spelling.replace(HOLE, "*"),
+            Use::SpecialRegister(name) => (*name).to_owned(),
+            _ => continue,
+        };
+        let form = forms.get(&offsets[0]);
+        found.extend(
+            offsets
+                .iter()
+                .map(|&offset| (spelling.clone(), offset, form.cloned())),
         );
-        let julia = "#= \"sub.s32\" =# @asmcall(\"shfl.sync.$mode.b32 \\$0;\" * \"exit;\", x')";
-        assert_eq!(
-            seen(Language::Julia, julia),
-            ["1:shfl.sync.*.b32", "1:exit"]
-        );
     }
+    found
 }

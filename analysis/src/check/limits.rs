@@ -2,7 +2,7 @@
 
 use ptxgen_isa_model::{Floor, Manual, Target};
 
-use super::{Code, Need, Needs};
+use super::{Need, Needs, Severity};
 
 #[derive(Debug)]
 pub struct Limit<'a> {
@@ -20,7 +20,7 @@ pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
     let is_wrong = needs
         .findings
         .iter()
-        .any(|finding| finding.code != Code::Unknown);
+        .any(|finding| finding.severity == Severity::Error);
     let limit = |info: &ptxgen_isa_model::TargetInfo| {
         let target = info.target;
         let needs_where = |wanted: &dyn Fn(Option<Floor>) -> bool| {

@@ -1,28 +1,45 @@
-//! Where a module can run, and why not elsewhere.
+//! Whether ptxas takes a module or an `asm` statement, where, and why not elsewhere.
 
+mod contract;
+mod directives;
+mod finding;
+mod header;
+mod inline;
+mod kernels;
 mod limits;
+mod misfit;
 mod needs;
+mod pattern;
+mod rules;
 mod shape;
+mod snippet;
+mod spelling;
+mod statement;
+mod term;
 mod verdict;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use ptxgen_isa_model::lookup::Index;
 use ptxgen_isa_model::{Isa, Vocabulary};
 use ptxgen_isa_rules::Curated;
-use serde::Serialize;
 
+pub use finding::{Code, Finding, Severity};
+pub use header::{declared_target, declared_version};
+pub use inline::{Remark, SourceVerdict};
 pub use limits::{Limit, limits};
 pub use needs::{Need, Needs};
 pub use shape::layout;
 
 /// Checks modules against the candidates of their spellings.
+///
+/// To say what is wrong with a spelling, it also needs those that `lookup::neighbours` gives.
 pub struct Checker<'a> {
     isa: &'a Isa,
     index: Index<'a>,
     vocabulary: &'a Vocabulary,
     /// They are slow to read, and only a spelling with no form needs them.
-    curated: OnceCell<Option<Curated>>,
+    curated: OnceLock<Option<Curated>>,
     read_curated: fn() -> Option<Curated>,
 }
 
@@ -36,60 +53,12 @@ impl<'a> Checker<'a> {
             isa,
             index: Index::new(isa, vocabulary),
             vocabulary,
-            curated: OnceCell::new(),
+            curated: OnceLock::new(),
             read_curated,
         }
     }
-}
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Code {
-    /// The text is no PTX.
-    Syntax,
-    /// The target or the version lacks it.
-    Unavailable,
-    /// The manual rules it out, or ptxas takes it nowhere.
-    Forbidden,
-    /// No form of the spelling has such operands.
-    Operands,
-    Unknown,
-    Emulated,
-    Deprecated,
-}
-
-/// Something to say of some places in a module.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Finding {
-    pub severity: Severity,
-    pub code: Code,
-    pub message: String,
-    /// The spelling or name that it is about.
-    pub subject: Option<String>,
-    pub offsets: Vec<usize>,
-}
-
-impl Finding {
-    pub fn new(code: Code, subject: Option<&str>, message: String, offsets: &[usize]) -> Self {
-        let is_warning = matches!(code, Code::Unknown | Code::Emulated | Code::Deprecated);
-        let severity = if is_warning {
-            Severity::Warning
-        } else {
-            Severity::Error
-        };
-        Self {
-            severity,
-            code,
-            message,
-            subject: subject.map(str::to_owned),
-            offsets: offsets.to_vec(),
-        }
+    pub(crate) fn isa(&self) -> &'a Isa {
+        self.isa
     }
 }

@@ -2,11 +2,15 @@
 
 use itertools::Itertools;
 use ptxgen_isa_model::expr::Candidate;
-use ptxgen_isa_model::{Disposition, Floors, Form, Section, SectionKind};
-use ptxgen_isa_rules::expand::{documented_floors, forbidden};
+use ptxgen_isa_model::{Floors, Form, Section, Target};
+use rustc_hash::FxHashMap;
 
-use super::{Checker, Code, Finding, shape};
-use crate::reader::{Element, Module, Shape, Use};
+use super::pattern::Pattern;
+use super::rules::{StatementRule, Weight};
+use super::statement::Statements;
+use super::term::Context;
+use super::{Checker, Code, Finding};
+use crate::reader::{Flaw, HOLE, Module, Problem, Use};
 
 /// One distinct thing that a module uses.
 #[derive(Debug)]
@@ -15,8 +19,10 @@ pub struct Need<'a> {
     pub subject: String,
     pub floors: Floors,
     pub offsets: &'a [usize],
-    pub(super) section: &'a Section,
+    pub(super) section: Option<&'a Section>,
     pub(super) form: Option<&'a Form>,
+    /// Those whose conditions it meets.
+    pub(super) rules: Vec<&'static StatementRule>,
 }
 
 #[derive(Debug, Default)]
@@ -26,183 +32,194 @@ pub struct Needs<'a> {
     pub findings: Vec<Finding>,
 }
 
-impl<'a> Checker<'a> {
-    pub fn needs(&self, module: &'a Module<'_>) -> Needs<'a> {
-        let mut needs = Needs::default();
-        for (used, offsets) in &module.uses {
-            let judged = match used {
-                Use::Instruction { spelling, shape } => {
-                    self.statement(spelling, Some(shape), offsets).map(Some)
-                }
-                Use::SpecialRegister(name) => self.statement(name, None, offsets).map(Some),
-                Use::Directive { name, traits } => Ok(self.directive(name, traits, offsets)),
-                // The notes limit a kernel's parameters by a number, which the rules' language reads from `.xN`.
-                Use::Parameters { bytes } => {
-                    let need = self.directive(".entry", &[&format!(".x{bytes}")], offsets);
-                    Ok(need.map(|need| Need {
-                        subject: format!(".entry with {bytes} bytes of parameters"),
-                        ..need
-                    }))
-                }
-            };
-            match judged {
-                Ok(need) => needs.known.extend(need),
-                Err(finding) => needs.findings.push(finding),
-            }
-        }
-        let faults = module
-            .faults
-            .iter()
-            .into_group_map_by(|fault| fault.message)
-            .into_iter()
-            .sorted_by_key(|it| it.0);
-        needs.findings.extend(faults.map(|(message, faults)| {
-            Finding::new(
-                Code::Syntax,
-                None,
-                message.to_owned(),
-                &faults.iter().map(|fault| fault.offset).collect_vec(),
-            )
-        }));
-        needs
-    }
-
-    fn statement(
+impl Need<'_> {
+    /// The rules of some weight that hold for it on `target`, in any kernel.
+    pub(super) fn rules_on(
         &self,
-        spelling: &str,
-        shape: Option<&Shape<'_>>,
-        offsets: &'a [usize],
-    ) -> Result<Need<'a>, Finding> {
-        let finding = |code, message| Finding::new(code, Some(spelling), message, offsets);
-        let (refused, forms): (Vec<&Form>, Vec<_>) = self
-            .index
-            .find(spelling)
+        target: Target,
+        weight: Weight,
+    ) -> impl Iterator<Item = &'static StatementRule> {
+        let rules = self.rules.iter().copied();
+        rules.filter(move |rule| {
+            rule.is == weight && rule.unless.is_empty() && !rule.except_on.contains(target)
+        })
+    }
+
+    pub(super) fn refusal(&self, target: Target) -> Option<&'static StatementRule> {
+        self.rules_on(target, Weight::Error).next()
+    }
+}
+
+/// A spelling with no form, and its places.
+type Miss<'a> = (&'a str, &'a [usize]);
+
+impl<'a> Checker<'a> {
+    /// The needs of a module's uses, with what is wrong with their operands.
+    fn needs_of_uses(&self, module: &'a Module<'_>) -> (Needs<'a>, Vec<Miss<'a>>) {
+        let fragment = module.details.fragment.as_ref();
+        let context = Context {
+            checker: self,
+            bindings: fragment.map_or(&[], |fragment| fragment.bindings),
+        };
+        let (mut known, mut findings, mut misses) =
+            (Vec::new(), Vec::new(), Vec::<Miss<'a>>::new());
+        let mut patterns_by_spelling = FxHashMap::<&str, Vec<Pattern<'a>>>::default();
+        for ((used, offsets), writings) in module.uses.iter().zip(&module.details.writings) {
+            match used {
+                Use::Instruction { spelling, .. } if spelling.contains(HOLE) => {}
+                Use::Instruction { spelling, shape } => {
+                    let patterns = patterns_by_spelling.entry(spelling).or_insert_with(|| {
+                        let forms = self.forms(spelling).into_iter();
+                        let instructions =
+                            forms.filter(|form| !form.spelling.is_special_register());
+                        instructions
+                            .map(|form| Pattern::new(form, self.vocabulary))
+                            .collect()
+                    });
+                    if patterns.is_empty() {
+                        misses.push((spelling, offsets));
+                        continue;
+                    }
+                    let statements = Statements {
+                        spelling,
+                        shape,
+                        offsets,
+                        writings,
+                        patterns,
+                        is_newer: self.is_newer(module),
+                    };
+                    known.extend(self.judge(&statements, &context, &mut findings));
+                }
+                Use::SpecialRegister(name) => match self.special_register(name) {
+                    Some(form) => {
+                        known.push(self.need_of_form(name, form, &Candidate::of(form), offsets))
+                    }
+                    None => misses.push((name, offsets)),
+                },
+                Use::Directive { name, traits } => {
+                    known.extend(self.directive(name, traits, offsets))
+                }
+                Use::Parameters { bytes } => known.extend(self.parameters(*bytes, offsets)),
+            }
+        }
+        (Needs { known, findings }, misses)
+    }
+
+    /// The form of each use that has one, and its floors, by the use's first offset.
+    pub(crate) fn forms_by_offset(
+        &self,
+        module: &Module<'_>,
+    ) -> FxHashMap<usize, (&'a Form, Floors)> {
+        let own = |need: Need<'_>| {
+            let mut forms = self.forms_or_register(&need.subject).into_iter();
+            let form = forms.find(|&form| need.form.is_some_and(|it| std::ptr::eq(it, form)))?;
+            Some((need.offsets[0], (form, need.floors)))
+        };
+        self.needs_of_uses(module)
+            .0
+            .known
             .into_iter()
-            .partition(|form| form.is_refused());
-        if forms.is_empty() {
-            let (code, message) = self.no_form(spelling, refused.first().copied());
-            return Err(finding(code, message));
-        }
-        let mut fitting =
-            shape.map_or_else(|| forms.clone(), |shape| shape::fitting(&forms, shape));
-        // A call's lists can be any length, or be left out.
-        if fitting.is_empty()
-            && forms
-                .iter()
-                .any(|form| form.signature.tree().has_parentheses())
-        {
-            fitting = forms.clone();
-        }
-        // Where the operands leave a choice, the statement is given the benefit of it.
-        let widest = |form: &&Form| {
-            (
-                form.floors.iter().count(),
-                std::cmp::Reverse(form.floors.first_version()),
-            )
-        };
-        let Some(form) = fitting.into_iter().rev().max_by_key(widest) else {
-            let usable = forms
-                .iter()
-                .filter(|form| form.disposition != Disposition::OutOfScope);
-            let lists = usable
-                .chain(&forms)
-                .map(|form| format!("`{}`", form.signature.names()))
-                .unique()
-                .join(" or ");
-            if forms.iter().any(|form| !form.contract.reviewed) {
-                let message = format!(
-                    "`{spelling}` is unreviewed, so these operands were not checked; the manual gives {lists}"
-                );
-                return Err(finding(Code::Unknown, message));
-            }
-            return Err(finding(
-                Code::Operands,
-                format!("no form of `{spelling}` has these operands; it takes {lists}"),
+            .filter_map(own)
+            .collect()
+    }
+
+    pub fn needs(&self, module: &'a Module<'_>) -> Needs<'a> {
+        let is_newer = self.is_newer(module);
+        let (
+            Needs {
+                mut known,
+                mut findings,
+            },
+            misses,
+        ) = self.needs_of_uses(module);
+        for (spelling, places) in misses.into_iter().into_group_map() {
+            let (code, message) = self.no_form(spelling, is_newer);
+            findings.push(Finding::new(
+                code,
+                Some(spelling),
+                message,
+                &places.concat(),
             ));
-        };
-        let floors = shape
-            .and_then(|shape| self.stricter_floors(form, shape))
-            .map(|stricter| stricter.intersect(&form.floors));
-        let floors = floors.unwrap_or_else(|| Floors::clone(&form.floors));
-        Ok(Need {
-            subject: spelling.to_owned(),
-            floors,
-            offsets,
-            section: self.isa.section(form),
-            form: Some(form),
-        })
+        }
+        let faults = module.faults.iter();
+        findings.extend(
+            faults.map(|it| Finding::new(Code::Syntax, None, it.message.to_owned(), &[it.offset])),
+        );
+        let problems = module.details.problems.iter();
+        findings.extend(problems.map(|problem| self.problem(problem, is_newer)));
+        findings.extend(self.pragmas(module));
+        findings.extend(self.header(module, &known));
+        findings.extend(self.kernels(module, &known));
+        // What no target takes is wrong whichever is asked about.
+        known.retain(|need| {
+            let is_always = |rule: &&&StatementRule| {
+                rule.is == Weight::Error && rule.unless.is_empty() && rule.except_on.is_empty()
+            };
+            let rule = need.rules.iter().find(is_always);
+            findings.extend(rule.map(|rule| need.finding(rule, need.offsets)));
+            rule.is_none()
+        });
+        Needs {
+            known,
+            findings: merged(findings),
+        }
     }
 
-    fn no_form(&self, spelling: &str, refused: Option<&Form>) -> (Code, String) {
-        if let Some(message) = refused.and_then(|form| form.verdict.as_ref()?.message.as_ref()) {
-            return (
-                Code::Forbidden,
-                format!("ptxas takes `{spelling}` on no target: {message}"),
-            );
-        }
-        let curated = self.curated.get_or_init(self.read_curated).as_ref();
-        match curated.and_then(|curated| forbidden(spelling, &self.isa.manual, curated)) {
-            Some(why) => (
-                Code::Forbidden,
-                format!("the manual forbids `{spelling}`. {why}"),
-            ),
+    fn problem(&self, problem: &Problem, is_newer: bool) -> Finding {
+        let (code, subject, message) = match &problem.flaw {
+            Flaw::Syntax(message) => (Code::Syntax, None, (*message).to_owned()),
+            Flaw::UnknownDirective(name) if is_newer => {
+                let (code, message) = self.no_form(name, is_newer);
+                (code, Some(name), message)
+            }
+            Flaw::UnknownDirective(name) => (Code::Syntax, Some(name), self.no_directive(name)),
+            Flaw::Declaration(message) => (Code::Declaration, None, message.clone()),
+            Flaw::Undeclared(name) => {
+                let message = format!("`{name}` is not declared; only a label can follow its use");
+                (Code::Undeclared, Some(name), message)
+            }
+            Flaw::Operands(message) => (Code::Operands, None, message.clone()),
+            Flaw::Constraint(message) => (Code::Constraint, None, message.clone()),
+        };
+        Finding::new(
+            code,
+            subject.map(String::as_str),
+            message,
+            &[problem.offset],
+        )
+    }
+}
+
+impl Need<'_> {
+    pub(super) fn finding(&self, rule: &StatementRule, offsets: &[usize]) -> Finding {
+        let code = match rule.is {
+            Weight::Advisory => Code::Advisory,
+            Weight::Error if !rule.unless.is_empty() => Code::Kernel,
+            Weight::Error if rule.except_on.is_empty() => Code::Forbidden,
+            Weight::Error => Code::Unavailable,
+        };
+        let message = format!("`{}` {}", self.subject, rule.says);
+        Finding::new(code, Some(&self.subject), message, offsets)
+    }
+}
+
+/// One finding for each message, in the order of their first places.
+pub(super) fn merged(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut by_message = FxHashMap::<(Code, String), Finding>::default();
+    for finding in findings {
+        let key = (finding.code, finding.message.clone());
+        match by_message.get_mut(&key) {
+            Some(earlier) => earlier.offsets.extend(finding.offsets),
             None => {
-                let version = self.isa.manual.version;
-                (
-                    Code::Unknown,
-                    format!("`{spelling}` is unknown to PTX ISA {version}, so it was not checked"),
-                )
+                by_message.insert(key, finding);
             }
         }
     }
-
-    /// The manual's floors, if a note holds for the way in which these operands are written.
-    fn stricter_floors(&self, form: &Form, shape: &Shape<'_>) -> Option<Floors> {
-        let mark = |(operand, element): (&ptxgen_isa_model::Operand, Element)| match element {
-            Element::Sink => Some(format!("{}.sink", operand.name)),
-            Element::Constant(value) => value.map(|value| value.to_string()),
-            _ => None,
-        };
-        let marks = shape::elements(form, shape).filter_map(mark).collect_vec();
-        let clauses = &self.isa.section(form).clauses;
-        if (marks.is_empty() && shape.selectors.is_empty())
-            || clauses.iter().all(|clause| clause.when.is_none())
-        {
-            return None;
-        }
-        let floors = |candidate: &Candidate<'_>| {
-            documented_floors(clauses, candidate, &self.isa.manual, self.vocabulary)
-        };
-        let mut candidate = Candidate::of(form);
-        let plain = floors(&candidate);
-        candidate.operands.extend(marks.iter().map(String::as_str));
-        candidate
-            .qualifiers
-            .extend(shape.selectors.iter().map(|&selector| ("", selector)));
-        Some(floors(&candidate)).filter(|marked| *marked != plain)
+    let mut findings = by_message.into_values().collect_vec();
+    for finding in &mut findings {
+        finding.offsets.sort_unstable();
+        finding.offsets.dedup();
     }
-
-    fn directive(&self, name: &str, traits: &[&str], offsets: &'a [usize]) -> Option<Need<'a>> {
-        let manual = &self.isa.manual;
-        let section = manual
-            .sections_of(SectionKind::Directive)
-            .find(|section| section.names.iter().any(|listed| listed == name))?;
-        let qualifiers = traits
-            .iter()
-            .filter_map(|word| Some(("", word.strip_prefix('.')?)))
-            .collect();
-        let candidate = Candidate {
-            opcode: name,
-            qualifiers,
-            operands: traits.to_vec(),
-        };
-        let floors = documented_floors(&section.clauses, &candidate, manual, self.vocabulary);
-        Some(Need {
-            subject: name.to_owned(),
-            floors,
-            offsets,
-            section,
-            form: None,
-        })
-    }
+    findings.sort_by(|a, b| (a.offsets.first(), &a.message).cmp(&(b.offsets.first(), &b.message)));
+    findings
 }

@@ -2,6 +2,8 @@
 
 use ptxgen_isa_model::{LoweringClass, Standing, Target, Version, describe};
 
+use super::needs::merged;
+use super::rules::{RULES, Weight};
 use super::{Checker, Code, Finding, Need, Needs};
 
 impl Checker<'_> {
@@ -15,82 +17,79 @@ impl Checker<'_> {
         header: usize,
     ) -> Vec<Finding> {
         let since = self.isa.manual.targets.get(target).map(|info| info.since);
-        let too_early = version
+        let mut findings = Vec::new();
+        if let Some((version, since)) = version
             .zip(since)
             .filter(|(version, since)| version < since)
-            .map(|(version, since)| {
-                let message =
-                    format!("{target} needs PTX {since} or later, and this is PTX {version}");
-                Finding::new(Code::Unavailable, None, message, &[header])
-            });
+        {
+            let message = format!("{target} needs PTX {since} or later, and this is PTX {version}");
+            findings.push(Finding::new(Code::Unavailable, None, message, &[header]));
+        }
         // That one error stands for every statement.
         let version = version.max(since).filter(|_| version.is_some());
-        let of_statements = needs
-            .known
-            .iter()
-            .filter_map(|need| self.finding(need, target, version));
-        too_early.into_iter().chain(of_statements).collect()
+        for need in &needs.known {
+            findings.extend(self.findings_of(need, target, version));
+        }
+        merged(findings)
     }
 
-    fn finding(
+    pub(super) fn findings_of(
         &self,
         need: &Need<'_>,
         target: Target,
         version: Option<Version>,
-    ) -> Option<Finding> {
-        let (manual, subject) = (&self.isa.manual, &need.subject);
-        let lowering = need
-            .form
-            .and_then(|form| form.lowering.as_ref()?.get(&target));
-        let (code, message) = match (need.floors.get(target), version) {
-            (None, _) => {
-                let floors = describe::floors(&need.floors, manual);
-                (
-                    Code::Unavailable,
-                    format!("`{subject}` is not on {target}; it needs {floors}"),
-                )
-            }
-            (Some(floor), Some(version)) if version < floor.min => {
-                let (min, cuda) = (floor.min, manual.first_cuda(floor.min));
-                let cuda = cuda
-                    .map(|cuda| format!(" (CUDA {cuda})"))
-                    .unwrap_or_default();
-                (
-                    Code::Unavailable,
-                    format!(
-                        "`{subject}` needs PTX {min}{cuda} on {target}, and this is PTX {version}"
-                    ),
-                )
-            }
-            (Some(floor), Some(version))
-                if let Some(max) = floor.max.filter(|&max| max < version) =>
-            {
-                let removal = format!("`{subject}` was removed from {target} after PTX {max}");
-                (
-                    Code::Unavailable,
-                    format!("{removal}, and this is PTX {version}"),
-                )
-            }
-            _ => {
-                if let Some(lowering) = lowering
-                    && lowering.class == LoweringClass::Emulated
-                {
-                    let count = lowering.count;
-                    let message =
-                        format!("`{subject}` is emulated on {target}, by {count} instructions");
-                    (Code::Emulated, message)
-                } else {
-                    let caveat = self.caveat(need, version)?;
-                    (Code::Deprecated, format!("`{subject}` {caveat}"))
-                }
-            }
+    ) -> Vec<Finding> {
+        let finding = |code, fault: String| {
+            let message = format!("`{}` {fault}", need.subject);
+            Finding::new(code, Some(&need.subject), message, need.offsets)
         };
-        Some(Finding::new(code, Some(subject), message, need.offsets))
+        let has_form = need
+            .form
+            .is_some_and(|form| form.floors.get(target).is_some());
+        if let Some(rule) = need.refusal(target).filter(|_| has_form) {
+            return vec![need.finding(rule, need.offsets)];
+        }
+        if let Some(lack) = self.lack(need, target, version) {
+            return vec![finding(Code::Unavailable, lack)];
+        }
+        let advisories = need.rules_on(target, Weight::Advisory);
+        let mut findings: Vec<_> = advisories
+            .map(|rule| need.finding(rule, need.offsets))
+            .collect();
+        findings.extend(emulation(need, target).map(|fault| finding(Code::Emulated, fault)));
+        findings.extend(
+            self.caveat(need, version)
+                .map(|fault| finding(Code::Deprecated, fault)),
+        );
+        findings
+    }
+
+    /// Why the target does not have it at `version`.
+    fn lack(&self, need: &Need<'_>, target: Target, version: Option<Version>) -> Option<String> {
+        let manual = &self.isa.manual;
+        let Some(floor) = need.floors.get(target) else {
+            return Some(format!(
+                "is not on {target}; it needs {}",
+                describe::floors(&need.floors, manual)
+            ));
+        };
+        let (version, min) = (version?, floor.min);
+        if version < min {
+            let cuda = manual.first_cuda(min).map(|cuda| format!(" (CUDA {cuda})"));
+            let cuda = cuda.unwrap_or_default();
+            return Some(format!(
+                "needs PTX {min}{cuda} on {target}, and this is PTX {version}"
+            ));
+        }
+        let max = floor.max.filter(|&max| max < version)?;
+        Some(format!(
+            "was removed from {target} after PTX {max}, and this is PTX {version}"
+        ))
     }
 
     /// What the manual holds against something that the target has at `version`.
     fn caveat(&self, need: &Need<'_>, version: Option<Version>) -> Option<String> {
-        if need.section.deprecated {
+        if need.section?.deprecated {
             return Some("is deprecated".to_owned());
         }
         let standing = Standing::of(need.form?, &self.isa.manual, self.vocabulary);
@@ -101,4 +100,16 @@ impl Checker<'_> {
             .caveat()
             .filter(|_| !is_still_current || !standing.is_documented)
     }
+}
+
+/// A division is a long sequence everywhere, which is no news. A matrix product is expected to be
+/// one instruction.
+fn emulation(need: &Need<'_>, target: Target) -> Option<String> {
+    let lowerings = need.form?.lowering.as_ref()?;
+    let own = lowerings
+        .get(&target)
+        .filter(|own| own.class == LoweringClass::Emulated)?;
+    let least = lowerings.values().map(|lowering| lowering.count).min()?;
+    let is_slow = need.section?.is_matrix() || own.count >= least.max(1) * RULES.slowdown;
+    is_slow.then(|| format!("is emulated on {target}, by {} instructions", own.count))
 }

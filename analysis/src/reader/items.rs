@@ -48,21 +48,34 @@ pub enum Item<'r, 'a> {
     },
 }
 
+/// What stands around an item.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Surroundings<'a> {
+    /// The predicate that guards an instruction.
+    pub guard: Option<Token<'a>>,
+    /// Whether a semicolon of its own ended it.
+    pub is_terminated: bool,
+}
+
 /// Gives the items of a text one at a time, and keeps none.
 #[derive(Debug)]
 pub struct Reader<'a> {
     lexer: Lexer<'a>,
     next: Option<Token<'a>>,
     tokens: Vec<Token<'a>>,
+    surroundings: Surroundings<'a>,
 }
 
 impl<'a> Reader<'a> {
+    pub(crate) const NO_SEMICOLON: &'static str = "this statement has no `;`";
+
     pub fn new(text: &'a str) -> Self {
         let mut lexer = Lexer::new(text);
         Self {
             next: lexer.next(),
             lexer,
             tokens: Vec::new(),
+            surroundings: Surroundings::default(),
         }
     }
 
@@ -78,12 +91,35 @@ impl<'a> Reader<'a> {
         self.take_if(|token| token.is(mark)).is_some()
     }
 
+    /// It passes over a semicolon that ends nothing.
     pub fn next_item(&mut self) -> Option<Item<'_, 'a>> {
         while self.eat(b';') {}
+        Some(self.next_in_surroundings()?.0)
+    }
+
+    /// A semicolon that ends nothing is a fault, as it is to ptxas.
+    pub(super) fn next_in_surroundings(&mut self) -> Option<(Item<'_, 'a>, Surroundings<'a>)> {
         self.tokens.clear();
+        self.surroundings = Surroundings::default();
         let first = self.take()?;
+        let item = match self.cut(first) {
+            Item::Directive(_) => Item::Directive(&self.tokens),
+            Item::Instruction {
+                spelling, offset, ..
+            } => Item::Instruction {
+                spelling,
+                offset,
+                operands: &self.tokens,
+            },
+            other => other,
+        };
+        Some((item, self.surroundings))
+    }
+
+    /// The item that starts with `first`. Its tokens are left in `self.tokens`, and not in it.
+    fn cut(&mut self, first: Token<'a>) -> Item<'a, 'a> {
         let offset = first.offset;
-        Some(match first.kind {
+        match first.kind {
             Kind::Mark(b'{') => Item::Open { offset },
             Kind::Mark(b'}') => Item::Close { offset },
             Kind::Word if self.eat(b':') => Item::Label(first),
@@ -93,21 +129,32 @@ impl<'a> Reader<'a> {
             Kind::Dotted => self.directive(first),
             Kind::Mark(b'@') if self.next.is_some_and(|next| next.is(b'@')) => self.dwarf(first),
             Kind::Mark(b'@') => self.guarded(offset),
+            Kind::Mark(b';') => Item::Fault {
+                offset,
+                message: "this `;` ends no statement; remove it",
+            },
+            Kind::Mark(b'#') => Item::Fault {
+                offset,
+                message: "ptxas runs no preprocessor; run `cpp` on the file first",
+            },
             Kind::Unclosed => unclosed(first),
             _ => self.fault(offset, "expected an instruction, a directive or a label"),
-        })
+        }
     }
 
-    fn guarded(&mut self, offset: usize) -> Item<'_, 'a> {
+    fn guarded(&mut self, offset: usize) -> Item<'a, 'a> {
         self.eat(b'!');
         let mut word = || self.take_if(|token| token.kind == Kind::Word);
         match (word(), word()) {
-            (Some(_), Some(spelling)) => self.instruction(spelling),
+            (guard @ Some(_), Some(spelling)) => {
+                self.surroundings.guard = guard;
+                self.instruction(spelling)
+            }
             _ => self.fault(offset, "expected a predicate and an instruction after `@`"),
         }
     }
 
-    fn instruction(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+    fn instruction(&mut self, first: Token<'a>) -> Item<'a, 'a> {
         let mut spelling = Cow::Borrowed(first.text);
         while let Some(qualifier) = self.take_if(|token| token.kind == Kind::Dotted) {
             spelling.to_mut().push_str(qualifier.text);
@@ -118,15 +165,18 @@ impl<'a> Reader<'a> {
         Item::Instruction {
             spelling,
             offset: first.offset,
-            operands: &self.tokens,
+            operands: &[],
         }
     }
 
-    fn directive(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+    fn directive(&mut self, first: Token<'a>) -> Item<'a, 'a> {
         self.tokens.push(first);
         let opens_block = |token: &Token<'_>, initialized: bool| token.is(b'{') && !initialized;
-        if self.gather(opens_block) {
-            Item::Directive(&self.tokens)
+        // A function's prototype needs no semicolon, even at the end of the text.
+        let is_prototype =
+            |tokens: &[Token<'_>]| tokens.iter().take(2).any(|it| it.text == ".func");
+        if self.gather(opens_block) || (self.next.is_none() && is_prototype(&self.tokens)) {
+            Item::Directive(&[])
         } else {
             self.cut_short(first)
         }
@@ -138,6 +188,7 @@ impl<'a> Reader<'a> {
         let (mut depth, mut initialized) = (0usize, false);
         while let Some(token) = self.next {
             if token.is(b';') || ends(&token, initialized) {
+                self.surroundings.is_terminated = self.eat(b';');
                 return true;
             }
             match token.kind {
@@ -164,7 +215,7 @@ impl<'a> Reader<'a> {
         false
     }
 
-    fn unterminated(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+    fn unterminated(&mut self, first: Token<'a>) -> Item<'a, 'a> {
         self.tokens.push(first);
         let mut wants_name = true;
         let belongs = |token: &Token<'_>, wants_name: bool| match token.kind {
@@ -178,11 +229,11 @@ impl<'a> Reader<'a> {
             wants_name = matches!(token.kind, Kind::Mark(_)) || token.text == "function_name";
             self.tokens.push(token);
         }
-        Item::Directive(&self.tokens)
+        Item::Directive(&[])
     }
 
     /// The whole block is one directive, without the source text that it quotes.
-    fn data_block(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+    fn data_block(&mut self, first: Token<'a>) -> Item<'a, 'a> {
         self.tokens.push(first);
         let mut depth = 0usize;
         while let Some(token) = self.next {
@@ -194,7 +245,7 @@ impl<'a> Reader<'a> {
             match token.kind {
                 Kind::Mark(b'{') => depth += 1,
                 Kind::Mark(b'}') if depth > 1 => depth -= 1,
-                Kind::Mark(b'}') if depth == 1 => return Item::Directive(&self.tokens),
+                Kind::Mark(b'}') if depth == 1 => return Item::Directive(&[]),
                 Kind::Unclosed => return unclosed(token),
                 _ if depth == 0 => return self.fault(token.offset, "expected `{`"),
                 _ => {}
@@ -207,7 +258,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `@@DWARF` takes the rest of its line.
-    fn dwarf(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+    fn dwarf(&mut self, first: Token<'a>) -> Item<'a, 'a> {
         self.lexer.skip_line();
         self.take();
         self.tokens.push(Token {
@@ -215,7 +266,7 @@ impl<'a> Reader<'a> {
             text: "@@dwarf",
             ..first
         });
-        Item::Directive(&self.tokens)
+        Item::Directive(&[])
     }
 
     fn cut_short(&mut self, first: Token<'a>) -> Item<'a, 'a> {
@@ -223,12 +274,12 @@ impl<'a> Reader<'a> {
             Some(token) => unclosed(token),
             None => Item::Fault {
                 offset: first.offset,
-                message: "this statement has no `;`",
+                message: Self::NO_SEMICOLON,
             },
         }
     }
 
-    fn fault(&mut self, offset: usize, message: &'static str) -> Item<'_, 'a> {
+    fn fault(&mut self, offset: usize, message: &'static str) -> Item<'a, 'a> {
         self.gather(|token, _| token.kind == Kind::Dotted || token.is(b'{'));
         Item::Fault { offset, message }
     }

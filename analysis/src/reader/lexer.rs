@@ -1,4 +1,4 @@
-//! PTX text as tokens, without white space, comments and the preprocessor's lines.
+//! PTX text as tokens, without white space, comments and the line markers that a preprocessor leaves.
 
 use memchr::{memchr, memmem};
 
@@ -11,7 +11,7 @@ pub enum Kind {
     Number,
     /// With its quotes.
     String,
-    /// Any other character; its first byte, if it is not ASCII.
+    /// Any other character; its first byte, if it is not ASCII. `#` has the rest of its line.
     Mark(u8),
     /// A comment or a string that never ends.
     Unclosed,
@@ -39,7 +39,11 @@ pub(super) struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, offset: 0 }
+        Self::at(text, 0)
+    }
+
+    pub fn at(text: &'a str, offset: usize) -> Self {
+        Self { text, offset }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -59,7 +63,8 @@ impl<'a> Lexer<'a> {
         loop {
             match self.rest() {
                 [b' ' | b'\t'..=b'\r', ..] => self.offset += 1,
-                [b'/', b'/', ..] | [b'#', ..] => self.skip_line(),
+                [b'/', b'/', ..] => self.skip_line(),
+                [b'#', after @ ..] if is_line_marker(after) => self.skip_line(),
                 [b'/', b'*', inside @ ..] => match memmem::find(inside, b"*/") {
                     Some(length) => self.offset += length + "/**/".len(),
                     None => return,
@@ -78,12 +83,13 @@ impl<'a> Iterator for Lexer<'a> {
         let (offset, rest) = (self.offset, self.rest());
         let (kind, length) = match *rest {
             [] => return None,
-            [b'0'..=b'9', ..] => (Kind::Number, word_length(rest, true)),
+            [b'0'..=b'9', ..] => (Kind::Number, number_length(rest)),
             [b'.', second, ..] if is_letter(second) => (Kind::Dotted, word_length(rest, false)),
             [b'%', second, ..] if is_letter(second) => (Kind::Word, word_length(rest, true)),
             [first, ..] if is_letter(first) => (Kind::Word, word_length(rest, true)),
             [b'/', b'*', ..] => (Kind::Unclosed, rest.len()),
             [b'"', ..] => string(rest),
+            [b'#', ..] => (Kind::Mark(b'#'), memchr(b'\n', rest).unwrap_or(rest.len())),
             [first, ..] => (
                 Kind::Mark(first),
                 self.text.ceil_char_boundary(offset + 1) - offset,
@@ -98,8 +104,27 @@ impl<'a> Iterator for Lexer<'a> {
     }
 }
 
+/// Whether `#` is followed by `line` or a number.
+fn is_line_marker(after: &[u8]) -> bool {
+    let after = after.trim_ascii_start();
+    after.starts_with(b"line") || after.first().is_some_and(u8::is_ascii_digit)
+}
+
 fn is_letter(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+}
+
+/// With the sign and the digits of an exponent, as in `1.5e-3`.
+fn number_length(bytes: &[u8]) -> usize {
+    let length = word_length(bytes, true);
+    let (number, after) = bytes.split_at(length);
+    let is_decimal = |digits: &[u8]| digits.iter().all(|&it| it.is_ascii_digit() || it == b'.');
+    match (number, after) {
+        ([digits @ .., b'e' | b'E'], [b'+' | b'-', b'0'..=b'9', ..]) if is_decimal(digits) => {
+            length + word_length(after, false)
+        }
+        _ => length,
+    }
 }
 
 /// The first byte is taken whatever it is. A lone colon belongs to a word only as in `.sp::2:4`.

@@ -3,13 +3,15 @@
 use ptxgen_isa_model::Symbol;
 use rustc_hash::FxHashMap;
 
+use super::variable::Variable;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Declared {
-    /// `bits` is 1 for a predicate, and `lanes` is over 1 for a vector.
-    Register {
-        bits: u16,
-        lanes: u8,
-    },
+    /// In memory, or a register.
+    Variable(Variable),
+    /// A function, a kernel, a prototype or a list of functions, with its place among the module's
+    /// functions.
+    Callable(Symbol, usize),
     Symbol(Symbol),
 }
 
@@ -18,8 +20,16 @@ pub(super) enum Declared {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Declaration<'a> {
     pub name: &'a str,
+    pub offset: usize,
     pub count: Option<u64>,
     pub declared: Declared,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Block {
+    offset: usize,
+    /// The number of declarations before it.
+    start: usize,
 }
 
 #[derive(Debug, Default)]
@@ -28,27 +38,65 @@ pub(super) struct Names<'a> {
     declarations: Vec<(Declaration<'a>, Option<usize>)>,
     /// The place of the newest declaration of each name; stems apart.
     newest: [FxHashMap<&'a str, usize>; 2],
-    /// For each open block, its offset and the number of declarations before it.
-    blocks: Vec<(usize, usize)>,
+    /// By a block's offset and a stem, the least number that ends a variable's name there.
+    least_numbers: FxHashMap<(Option<usize>, &'a str), u64>,
+    blocks: Vec<Block>,
+}
+
+/// `%r` and 12 for `%r12`.
+fn stem_and_number(name: &str) -> Option<(&str, u64)> {
+    let digits = name.bytes().rev().take_while(u8::is_ascii_digit).count();
+    let (stem, number) = name.split_at(name.len() - digits);
+    Some((stem, number.parse().ok()?))
 }
 
 impl<'a> Names<'a> {
-    pub fn declare(&mut self, declaration: Declaration<'a>) {
+    /// Gives what the innermost block had already declared by one of the same names.
+    pub fn declare(&mut self, declaration: Declaration<'a>) -> Option<Declared> {
+        let earlier = self.clash(&declaration);
+        if let (Declared::Variable(_), None) = (declaration.declared, declaration.count)
+            && let Some((stem, number)) = stem_and_number(declaration.name)
+        {
+            let key = (self.blocks.last().map(|block| block.offset), stem);
+            let least = self.least_numbers.entry(key).or_insert(number);
+            *least = number.min(*least);
+        }
         let newest = &mut self.newest[usize::from(declaration.count.is_some())];
         let hidden = newest.insert(declaration.name, self.declarations.len());
         self.declarations.push((declaration, hidden));
+        earlier
+    }
+
+    fn clash(&self, declaration: &Declaration<'a>) -> Option<Declared> {
+        let [names, stems] = &self.newest;
+        let block = self.blocks.last();
+        let place = match (declaration.count, declaration.declared) {
+            (Some(count), declared) => {
+                let key = (block.map(|block| block.offset), declaration.name);
+                let least = self.least_numbers.get(&key);
+                if least.is_some_and(|&least| least < count) {
+                    return Some(declared);
+                }
+                stems.get(declaration.name).copied()
+            }
+            (None, Declared::Variable(_)) => self.place(declaration.name),
+            (None, _) => names.get(declaration.name).copied(),
+        };
+        let place = place.filter(|&place| block.is_none_or(|block| block.start <= place))?;
+        Some(self.declarations[place].0.declared)
     }
 
     pub fn open(&mut self, offset: usize) {
-        self.blocks.push((offset, self.declarations.len()));
+        let start = self.declarations.len();
+        self.blocks.push(Block { offset, start });
     }
 
     /// False if no block is open.
     pub fn close(&mut self) -> bool {
-        let Some((_, before)) = self.blocks.pop() else {
+        let Some(block) = self.blocks.pop() else {
             return false;
         };
-        for (declaration, hidden) in self.declarations.drain(before..).rev() {
+        for (declaration, hidden) in self.declarations.drain(block.start..).rev() {
             let newest = &mut self.newest[usize::from(declaration.count.is_some())];
             match hidden {
                 Some(place) => newest.insert(declaration.name, place),
@@ -58,21 +106,39 @@ impl<'a> Names<'a> {
         true
     }
 
+    /// The number of open blocks.
+    pub fn depth(&self) -> usize {
+        self.blocks.len()
+    }
+
     /// Where the outermost block that is still open starts.
-    pub fn open_block(&self) -> Option<usize> {
-        self.blocks.first().map(|&(offset, _)| offset)
+    pub fn outermost_block(&self) -> Option<usize> {
+        self.blocks.first().map(|block| block.offset)
+    }
+
+    pub fn innermost_block(&self) -> Option<usize> {
+        self.blocks.last().map(|block| block.offset)
+    }
+
+    /// Whether the innermost block declares a label or the like.
+    pub fn block_has_symbols(&self) -> bool {
+        let start = self.blocks.last().map_or(0, |block| block.start);
+        let mut own = self.declarations[start..].iter();
+        own.any(|(declaration, _)| matches!(declaration.declared, Declared::Symbol(_)))
     }
 
     pub fn get(&self, name: &str) -> Option<Declared> {
+        Some(self.declarations[self.place(name)?].0.declared)
+    }
+
+    fn place(&self, name: &str) -> Option<usize> {
         let [names, stems] = &self.newest;
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let numbered = name[stem.len()..].parse::<u64>().ok().and_then(|number| {
+        let numbered = stem_and_number(name).and_then(|(stem, number)| {
             let mut places = std::iter::successors(stems.get(stem).copied(), |&place| {
                 self.declarations[place].1
             });
             places.find(|&place| self.declarations[place].0.count > Some(number))
         });
-        let place = names.get(name).copied().max(numbered)?;
-        Some(self.declarations[place].0.declared)
+        names.get(name).copied().max(numbered)
     }
 }

@@ -1,177 +1,339 @@
-//! A statement's operands, reduced to what tells forms apart.
+//! A statement's operands, with what each name was declared as in place of the name.
 
-use ptxgen_isa_model::Symbol;
+use ptxgen_isa_model::{Space, Symbol};
 
+use super::binding::{Binding, HOLE, Holds, placeholder};
+use super::constant::{Constant, expression, integer_expression, is_constant_word, out_of_range};
+use super::cursor::{Cursor, Tokens};
 use super::lexer::{Kind, Token};
 use super::names::{Declared, Names};
+use super::problem::{Parsed, Problem};
+use super::types::Type;
+use super::variable::{Content, Handle, Role, Variable};
 
-/// The constant that PTX has a name for.
-const WARP_SIZE: (&str, u16) = ("WARP_SZ", 32);
+/// Stands in a skeleton for `array[index]`, which is both an address and what is stored there.
+pub(crate) const INDEXED: char = '@';
 
-/// Larger constants are not told apart, so that a module has few distinct shapes.
-const MAX_CONSTANT: u64 = 256;
+/// The two ways to name each element of a vector.
+const COMPONENTS: [&str; 2] = ["xyzw", "rgba"];
 
-/// One register, constant or name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Element {
-    /// `bits` is 1 for a predicate.
-    Register {
-        bits: u16,
-    },
-    /// With its value, if that is a small whole number.
-    Constant(Option<u16>),
+pub(crate) enum Value<'a> {
+    Register(Type),
+    Constant(Constant),
     Sink,
+    Variable(Space, Option<Role>),
+    Handle(Handle),
     Symbol(Symbol),
-    /// A name with no declaration so far, such as a label further down.
+    /// A name that starts with `%` and has no declaration so far.
+    Special(&'a str),
+    /// Any other name with no declaration so far, as a label further down has none.
     Undeclared,
-    /// A call's arguments, or an expression.
-    Parenthesized,
+    /// A call's arguments or results.
+    List,
+    /// Something of which nothing is known, so that it fits anywhere.
+    Unknown,
+}
+
+/// One register, constant or name, and how it is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Term<'a> {
+    pub value: Value<'a>,
+    /// The index of its operand in the skeleton. The elements of a vector share one.
+    pub operand: u32,
+    pub in_vector: bool,
+    /// `!` or `-`.
+    pub sign: Option<char>,
+    /// Without its dot.
+    pub selector: Option<&'a str>,
+    pub has_offset: bool,
+    /// Its place in the operand list of an `asm` statement.
+    pub binding: Option<u16>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Shape<'a> {
-    /// The operand list with a `#` for each element, and no braces around a single one:
-    /// `{#,#}|#,[#]`.
-    pub layout: String,
-    pub elements: Vec<Element>,
-    /// The suffixes that follow an address, such as `unified`.
-    pub selectors: Vec<&'a str>,
+pub(crate) struct Arguments<'a> {
+    /// The operand list with a `#` for each operand, be it a vector: `#|#,[#,#]`.
+    pub skeleton: String,
+    pub terms: Vec<Term<'a>>,
 }
 
-/// Reads operand lists into one shape, which it keeps for the sake of its buffers.
+impl<'a> Arguments<'a> {
+    /// The terms of each operand.
+    pub fn operands(&self) -> impl Iterator<Item = &[Term<'a>]> {
+        self.terms.chunk_by(|a, b| a.operand == b.operand)
+    }
+}
+
+/// The index of a vector's element, given its name.
+pub(crate) fn component(selector: &str) -> Option<usize> {
+    let mut places = COMPONENTS.iter().filter_map(|names| names.find(selector));
+    places.next().filter(|_| selector.len() == 1)
+}
+
+/// Reads operand lists into the same fields, which it keeps for the sake of their buffers.
 #[derive(Debug, Default)]
 pub(super) struct Operands<'a> {
-    pub shape: Shape<'a>,
-    /// The names that start with `%` and were not declared.
-    pub special_registers: Vec<Token<'a>>,
+    pub arguments: Arguments<'a>,
+    /// The names that have no declaration so far.
+    pub undeclared: Vec<Token<'a>>,
+    /// The variables in memory that they name.
+    pub variables: Vec<Variable>,
+    /// The number of operands so far.
+    count: u32,
+}
+
+/// What gives names their meaning.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'s, 'a> {
+    pub names: &'s Names<'a>,
+    /// The operand list of inline assembly; `None` in a module.
+    pub bindings: Option<&'s [Binding]>,
 }
 
 impl<'a> Operands<'a> {
-    /// Fails with the token that cannot stand where it does.
-    pub fn read(&mut self, mut tokens: &[Token<'a>], names: &Names<'a>) -> Result<(), Token<'a>> {
-        self.shape.layout.clear();
-        self.shape.elements.clear();
-        self.shape.selectors.clear();
-        self.special_registers.clear();
-        while let [token, rest @ ..] = tokens {
-            let layout = &mut self.shape.layout;
-            let after_operand = layout.ends_with(['#', ']', '}']);
-            tokens = match token.kind {
-                Kind::Mark(b'}') if layout.ends_with("{#") => {
-                    layout.remove(layout.len() - 2);
-                    rest
-                }
-                Kind::Mark(mark @ (b',' | b'|' | b']' | b'}')) if after_operand => {
-                    layout.push(mark.into());
-                    rest
-                }
-                Kind::Dotted if after_operand => {
-                    self.shape.selectors.push(&token.text[1..]);
-                    rest
-                }
-                Kind::Mark(mark @ (b'[' | b'{')) if !after_operand => {
-                    layout.push(mark.into());
-                    rest
-                }
-                _ => {
-                    if after_operand {
-                        return Err(*token);
-                    }
-                    self.element(tokens, names).ok_or(*token)?
-                }
-            };
+    pub fn clear(&mut self) {
+        self.arguments.skeleton.clear();
+        self.arguments.terms.clear();
+        self.undeclared.clear();
+        self.variables.clear();
+        self.count = 0;
+    }
+
+    pub fn read(
+        &mut self,
+        cursor: &mut Cursor<'a, impl Tokens<'a>>,
+        scope: Scope<'_, 'a>,
+    ) -> Parsed<()> {
+        while cursor.peek().is_some() {
+            if self.count > 0 {
+                cursor.expect(b',', "expected `,` or `;` before this")?;
+                self.arguments.skeleton.push(',');
+            }
+            if cursor.eat(b'[') {
+                self.address(cursor, scope)?;
+                continue;
+            }
+            self.operand(cursor, scope)?;
+            if cursor.eat(b'|') {
+                self.arguments.skeleton.push('|');
+                self.operand(cursor, scope)?;
+            }
         }
         Ok(())
     }
 
-    /// Reads a name, a constant or an expression of them, and gives the tokens after it.
-    fn element<'t>(
+    /// Adds an operand that is one plain value.
+    pub fn push(&mut self, value: Value<'a>) {
+        self.arguments.terms.push(self.plain(value));
+        self.end_operand('#');
+    }
+
+    fn plain(&self, value: Value<'a>) -> Term<'a> {
+        Term {
+            value,
+            operand: self.count,
+            in_vector: false,
+            sign: None,
+            selector: None,
+            has_offset: false,
+            binding: None,
+        }
+    }
+
+    fn end_operand(&mut self, mark: char) {
+        self.arguments.skeleton.push(mark);
+        self.count = self.count.saturating_add(1);
+    }
+
+    /// Reads what follows `[`.
+    fn address(
         &mut self,
-        tokens: &'t [Token<'a>],
-        names: &Names<'a>,
-    ) -> Option<&'t [Token<'a>]> {
-        let (expression, rest) = tokens.split_at(expression_length(tokens)?);
-        let (element, lanes) = match (
-            expression,
-            expression.iter().find(|token| token.kind == Kind::Word),
-        ) {
-            ([first, ..], _) if first.is(b'(') => (Element::Parenthesized, 1),
-            (_, Some(word)) => self.named(word, names),
-            ([number], _) => {
-                let small = integer(number.text).filter(|&value| value <= MAX_CONSTANT);
-                (
-                    Element::Constant(small.and_then(|value| value.try_into().ok())),
-                    1,
-                )
+        cursor: &mut Cursor<'a, impl Tokens<'a>>,
+        scope: Scope<'_, 'a>,
+    ) -> Parsed<()> {
+        let first = self.arguments.terms.len();
+        self.arguments.skeleton.push('[');
+        self.operand(cursor, scope)?;
+        if cursor.is_at(b'-') {
+            return cursor.fail("write a negative offset as `+-`");
+        }
+        while !self.arguments.terms[first].has_offset && cursor.eat(b',') {
+            self.arguments.skeleton.push(',');
+            self.operand(cursor, scope)?;
+        }
+        cursor.expect(b']', "expected `]`")?;
+        self.arguments.skeleton.push(']');
+        if let Some(suffix) = cursor.take_kind(Kind::Dotted) {
+            self.arguments.terms[first].selector = Some(&suffix.text[1..]);
+        }
+        Ok(())
+    }
+
+    fn operand(
+        &mut self,
+        cursor: &mut Cursor<'a, impl Tokens<'a>>,
+        scope: Scope<'_, 'a>,
+    ) -> Parsed<()> {
+        let mut mark = '#';
+        if cursor.eat(b'{') {
+            self.vector(cursor, scope)?;
+        } else if let Some(name) = self.term(cursor, scope)? {
+            if cursor.eat(b'[') {
+                self.index(name, cursor, scope)?;
+                mark = INDEXED;
+            } else if cursor.eat(b'+') {
+                integer_expression(cursor, scope.bindings.unwrap_or_default())?;
+                if let Some(term) = self.arguments.terms.last_mut() {
+                    term.has_offset = true;
+                }
             }
-            _ => (Element::Constant(None), 1),
+        }
+        self.end_operand(mark);
+        Ok(())
+    }
+
+    /// Reads what follows `{`.
+    fn vector(
+        &mut self,
+        cursor: &mut Cursor<'a, impl Tokens<'a>>,
+        scope: Scope<'_, 'a>,
+    ) -> Parsed<()> {
+        loop {
+            let (offset, before) = (cursor.offset(), self.arguments.terms.len());
+            self.term(cursor, scope)?;
+            let [element] = &mut self.arguments.terms[before..] else {
+                return Err(Problem::operands(offset, "a vector cannot hold a vector"));
+            };
+            element.in_vector = true;
+            if !cursor.eat(b',') {
+                return cursor.expect(b'}', "expected `,` or `}`");
+            }
+        }
+    }
+
+    /// Reads what follows `array[`.
+    fn index(
+        &mut self,
+        array: Token<'a>,
+        cursor: &mut Cursor<'a, impl Tokens<'a>>,
+        scope: Scope<'_, 'a>,
+    ) -> Parsed<()> {
+        match scope.names.get(array.text) {
+            None => {}
+            Some(Declared::Variable(variable)) if variable.length.is_some() => {}
+            Some(_) => {
+                let message = format!("`{}` is no array; is a `,` missing?", array.text);
+                return Err(Problem::operands(array.offset, message));
+            }
+        }
+        let before = self.arguments.terms.len();
+        if self.term(cursor, scope)?.is_some() && cursor.eat(b'+') {
+            integer_expression(cursor, scope.bindings.unwrap_or_default())?;
+        }
+        self.arguments.terms.truncate(before);
+        cursor.expect(b']', "expected `]`")
+    }
+
+    /// Reads a constant, or a name with its sign and its selector. Gives the name.
+    pub fn term(
+        &mut self,
+        cursor: &mut Cursor<'a, impl Tokens<'a>>,
+        scope: Scope<'_, 'a>,
+    ) -> Parsed<Option<Token<'a>>> {
+        let bindings = scope.bindings.unwrap_or_default();
+        let is_name =
+            |token: &Token<'_>| token.kind == Kind::Word && !is_constant_word(token.text, bindings);
+        let mut term = self.plain(Value::Unknown);
+        if (cursor.is_at(b'!') || cursor.is_at(b'-'))
+            && cursor.peek_second().is_some_and(|it| is_name(&it))
+        {
+            term.sign = cursor.take().and_then(|sign| sign.text.chars().next());
+        }
+        let Some(word) = cursor.peek().filter(is_name) else {
+            let index = cursor.peek().and_then(|first| placeholder(first.text));
+            term.binding = index.and_then(|index| index.try_into().ok());
+            term.value = Value::Constant(expression(cursor, bindings)?);
+            self.arguments.terms.push(term);
+            return Ok(None);
         };
-        self.shape
-            .elements
-            .extend(std::iter::repeat_n(element, lanes));
-        match lanes {
-            1 => self.shape.layout.push('#'),
-            _ => self.shape.layout += &format!("{{#{}}}", ",#".repeat(lanes - 1)),
-        }
-        Some(rest)
-    }
-
-    /// What a word names, and how many elements it stands for.
-    fn named(&mut self, word: &Token<'a>, names: &Names<'a>) -> (Element, usize) {
-        let name = word.text.split('.').next().unwrap_or_default();
-        let element = match names.get(name) {
-            Some(Declared::Register { bits, lanes }) => {
-                return (
-                    Element::Register { bits },
-                    if name.len() == word.text.len() {
-                        lanes.into()
-                    } else {
-                        1
-                    },
-                );
-            }
-            Some(Declared::Symbol(symbol)) => Element::Symbol(symbol),
-            None if name == "_" => Element::Sink,
-            None if name == WARP_SIZE.0 => Element::Constant(Some(WARP_SIZE.1)),
-            None if name.starts_with('%') => {
-                self.special_registers.push(*word);
-                Element::Symbol(Symbol::SpecialRegister)
-            }
-            None => Element::Undeclared,
+        cursor.take();
+        let dot = word.text.bytes().position(|byte| byte == b'.');
+        let name = dot.map_or(word.text, |dot| &word.text[..dot]);
+        term.selector = match dot {
+            Some(dot) => Some(&word.text[dot + 1..]),
+            None => cursor.take_kind(Kind::Dotted).map(|it| &it.text[1..]),
         };
-        (element, 1)
+        term.value = match scope.names.get(name) {
+            Some(Declared::Variable(variable)) => {
+                self.variable(variable, term, word)?;
+                return Ok(Some(word));
+            }
+            Some(Declared::Callable(symbol, _) | Declared::Symbol(symbol)) => Value::Symbol(symbol),
+            None if name == "_" => Value::Sink,
+            None => self.unnamed(word, name, scope, &mut term)?,
+        };
+        self.arguments.terms.push(term);
+        Ok(Some(word))
     }
-}
 
-/// The number of tokens in the expression that `tokens` starts with, if it starts with a whole one.
-fn expression_length(tokens: &[Token<'_>]) -> Option<usize> {
-    let (mut depth, mut complete) = (0usize, false);
-    for (index, token) in tokens.iter().enumerate() {
-        let is_bracket = matches!(token.kind, Kind::Mark(b'(' | b'[' | b')' | b']'));
-        if depth > 0 && !is_bracket {
-            continue;
+    /// What a word stands for that no declaration in the text names.
+    fn unnamed(
+        &mut self,
+        word: Token<'a>,
+        name: &'a str,
+        scope: Scope<'_, 'a>,
+        term: &mut Term<'a>,
+    ) -> Parsed<Value<'a>> {
+        if let Some(bindings) = scope.bindings
+            && let Some(index) = placeholder(name)
+        {
+            let binding = bindings.get(index);
+            let binding = binding.ok_or_else(|| out_of_range(word, bindings))?;
+            term.binding = index.try_into().ok();
+            return Ok(match binding.holds {
+                Holds::Register(held) => Value::Register(held),
+                Holds::Constant(_) | Holds::Unknown => Value::Unknown,
+            });
         }
-        match token.kind {
-            Kind::Mark(b'(' | b'[') => (depth, complete) = (depth + 1, false),
-            Kind::Mark(b')' | b']') if depth > 0 => (depth, complete) = (depth - 1, true),
-            // After a register, a bar parts two results.
-            Kind::Mark(b'|') if tokens[0].kind != Kind::Word => complete = false,
-            Kind::Mark(mark) if b"+-*/%!~<>=&^?:".contains(&mark) => complete = false,
-            Kind::Word | Kind::Number | Kind::Dotted if !complete => complete = true,
-            _ => return complete.then_some(index),
+        if word.text.contains(HOLE) {
+            return Ok(Value::Unknown);
         }
+        self.undeclared.push(word);
+        Ok(if name.starts_with('%') {
+            Value::Special(name)
+        } else if scope.bindings.is_some() {
+            // Another statement may declare it.
+            Value::Unknown
+        } else {
+            Value::Undeclared
+        })
     }
-    (complete && depth == 0).then_some(tokens.len())
-}
 
-/// The value of an integer constant, in any of PTX's bases.
-pub(super) fn integer(text: &str) -> Option<u64> {
-    let text = text.strip_suffix('U').unwrap_or(text);
-    let (digits, radix) = match text.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
-        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
-        [b'0', ..] => (text, 8),
-        _ => (text, 10),
-    };
-    u64::from_str_radix(digits, radix).ok()
+    fn variable(&mut self, variable: Variable, mut term: Term<'a>, word: Token<'a>) -> Parsed<()> {
+        term.value = match (variable.space, variable.content) {
+            (_, Content::Handle(handle)) => Value::Handle(handle),
+            (Some(space), _) => {
+                self.variables.push(variable);
+                Value::Variable(space, variable.role)
+            }
+            (None, Content::Data(data)) => Value::Register(data),
+        };
+        let lanes = usize::from(variable.lanes);
+        if variable.space.is_some() || lanes == 1 {
+            self.arguments.terms.push(term);
+        } else if let Some(selector) = term.selector.take() {
+            if component(selector).is_none_or(|index| index >= lanes) {
+                let message = format!("a vector of {lanes} has no element `.{selector}`");
+                return Err(Problem::operands(word.offset, message));
+            }
+            self.arguments.terms.push(term);
+        } else {
+            term.in_vector = true;
+            self.arguments
+                .terms
+                .extend(std::iter::repeat_n(term, lanes));
+        }
+        Ok(())
+    }
 }

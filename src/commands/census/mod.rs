@@ -30,6 +30,8 @@ pub struct Args {
     /// Count only what this target has, and list what the project lacks of it
     #[arg(long, conflicts_with = "dispositions")]
     target: Option<String>,
+    #[command(flatten)]
+    macros: crate::files::Macros,
     /// The project's own statement of each operation; exit with 1 if it is incomplete or names no
     /// operation
     #[arg(long, value_name = "FILE.toml")]

@@ -1,21 +1,29 @@
 //! The census of a project's sources.
 
-use std::path::{Path, PathBuf};
+use std::cell::LazyCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_analysis::census::{Coverage, Language, SectionCoverage, Sighting, coverage, sightings};
-use ptxgen_analysis::reader::{self, NotPtx};
-use ptxgen_isa_db::{SectionKind, Target};
+use ptxgen_analysis::census::{Coverage, Language, SectionCoverage, Usage, usages};
+use ptxgen_analysis::check::Checker;
+use ptxgen_analysis::source::{Build, File};
+use ptxgen_codegen::rust::function_path;
+use ptxgen_isa_db::{Form, Isa, SectionKind, Target};
 use serde_json::json;
-use walkdir::{DirEntry, WalkDir};
 
 use super::Args;
 use super::page::{Page, Table};
 use crate::database::Database;
+use crate::files::{self, LANGUAGES};
 use crate::filters::Filters;
-use crate::output::{counted, printable, warn};
+use crate::output::counted;
+
+/// How many places of one spelling a table shows.
+const MOST_PLACES: usize = 3;
+const USAGE_COLUMNS: &[&str] = &["spelling", "uses", "places"];
 
 pub fn run(args: &Args, database: &Database) -> Result<()> {
     let files = read_all(&args.paths)?;
@@ -26,7 +34,21 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         .map(|text| isa.manual.targets.resolve(text))
         .transpose()?;
     let vocabulary = builtin::vocabulary()?;
-    let coverage = coverage(&files, &isa, target, &vocabulary);
+    let checker = Checker::new(&isa, &vocabulary, || None);
+    let build = Build {
+        target,
+        defines: args.macros.defines(),
+        ..Build::default()
+    };
+    let names = files
+        .iter()
+        .map(|file| file.path.to_string_lossy().into_owned())
+        .collect_vec();
+    let functions = LazyCell::new(|| functions(&isa));
+    let usages = usages(&files, &names, &build, &checker, &|name| {
+        functions.get(name).copied()
+    });
+    let coverage = Coverage::of(&usages, target, &checker);
     let title = format!(
         "Coverage of PTX ISA {}{}",
         isa.manual.version,
@@ -34,59 +56,72 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             .map(|target| format!(" on {target}"))
             .unwrap_or_default()
     );
-    let mut page = page(title, &coverage, files.len(), target);
+    let mut page = page(title, &coverage, &usages, files.len(), target);
     page.json["isa"] = json!(isa.manual.version);
     Ok(page.print(args.format)?)
 }
 
-/// Hidden files and folders are passed over, and so are files of other kinds, unless they are
-/// named.
-fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Vec<Sighting>)>> {
-    let is_shown = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    };
+/// The forms by the names of their functions in the Rust crate.
+fn functions(isa: &Isa) -> HashMap<String, &Form> {
+    let named = |form| Some((function_path(form)?.rsplit(':').next()?.to_owned(), form));
+    isa.forms
+        .iter()
+        .chain(&isa.registers)
+        .filter_map(named)
+        .collect()
+}
+
+fn read_all(paths: &[PathBuf]) -> Result<Vec<File>> {
     let mut files = Vec::new();
-    for entry in paths.iter().flat_map(|path| {
-        WalkDir::new(path)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_shown)
-    }) {
-        let entry = entry.context("cannot read the project")?;
-        let (path, name) = (entry.path(), entry.path().to_string_lossy().into_owned());
-        match Language::of(path)
-            .filter(|_| path.is_file())
-            .map(|language| read(path, language))
-        {
-            Some(Ok(found)) => files.push((name, found)),
-            Some(Err(error)) if entry.depth() == 0 => {
+    for entry in files::find(paths) {
+        let name = entry.name();
+        match entry.read() {
+            Ok(text) => {
+                let language = Language::of(&entry.path)
+                    .with_context(|| format!("{name} is not {LANGUAGES}"))?;
+                files.push(File {
+                    path: entry.path,
+                    language,
+                    text,
+                });
+            }
+            Err(error) if entry.is_named => {
                 return Err(error.context(format!("cannot read {name}")));
             }
-            Some(Err(error)) if path.extension().is_some() => {
-                warn(&printable(&format!("{name} is passed over: {error}")))
-            }
-            None if entry.depth() == 0 && !path.is_dir() => {
-                bail!("{name} is not PTX, C, C++, CUDA, Rust, Python or Julia")
-            }
-            _ => {}
+            Err(error) => entry.pass_over(&error),
         }
     }
     ensure!(
         !files.is_empty(),
-        "found no file of PTX, C, C++, CUDA, Rust, Python or Julia; name the project's sources"
+        "found no file of {LANGUAGES}; name the project's sources"
     );
     Ok(files)
 }
 
-fn read(path: &Path, language: Language) -> Result<Vec<Sighting>> {
-    ensure!(
-        path.metadata()?.len() <= reader::MAX_BYTES as u64,
-        NotPtx::TooLarge
-    );
-    Ok(sightings(&reader::decode(&std::fs::read(path)?)?, language))
+/// A spelling, the number of its uses, and the first of their places.
+fn usage_row(usage: &Usage<'_>) -> Vec<String> {
+    let places = usage
+        .places
+        .iter()
+        .map(|place| format!("{}:{}", place.file, place.line));
+    let mut places = places.dedup().take(MOST_PLACES + 1).collect_vec();
+    if let Some(one_too_many) = places.get_mut(MOST_PLACES) {
+        "…".clone_into(one_too_many);
+    }
+    vec![
+        usage.spelling.clone(),
+        usage.places.len().to_string(),
+        places.join(", "),
+    ]
 }
 
-fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Target>) -> Page {
+fn page(
+    title: String,
+    coverage: &Coverage<'_>,
+    usages: &[Usage<'_>],
+    files: usize,
+    target: Option<Target>,
+) -> Page {
     let instructions = coverage
         .sections
         .iter()
@@ -128,14 +163,8 @@ fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Tar
             all.iter().map(|section| &section.name).join(", "),
         ]
     });
-    let unresolved = coverage.unresolved.iter();
-    let unresolved = unresolved.map(|unknown| {
-        vec![
-            unknown.spelling.to_owned(),
-            unknown.count.to_string(),
-            format!("{}:{}", unknown.file, unknown.line),
-        ]
-    });
+    let rows =
+        |wanted: fn(&&Usage<'_>) -> bool| usages.iter().filter(wanted).map(usage_row).collect();
     let table = |title: &str, columns, rows| Table {
         title: title.to_owned(),
         columns,
@@ -169,19 +198,16 @@ fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Tar
                 &["category", "instructions"],
                 lacks.collect(),
             ),
+            table("Spellings", USAGE_COLUMNS, rows(|usage| usage.available)),
             table(
                 "Used, but not on this target",
-                &["spelling"],
-                coverage
-                    .unavailable
-                    .iter()
-                    .map(|spelling| vec![spelling.to_string()])
-                    .collect(),
+                USAGE_COLUMNS,
+                rows(|usage| !usage.available && usage.form.is_some()),
             ),
             table(
                 "Unresolved",
-                &["spelling", "uses", "first"],
-                unresolved.collect(),
+                USAGE_COLUMNS,
+                rows(|usage| usage.form.is_none()),
             ),
         ],
         json: json!({
@@ -195,6 +221,7 @@ fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Tar
             "lacks": lacking.iter().map(|section| section.anchor).collect_vec(),
             "unavailable": coverage.unavailable,
             "unresolved": coverage.unresolved,
+            "uses": usages,
         }),
     }
 }

@@ -1,198 +1,218 @@
+mod diagnostic;
+mod floors;
+mod module;
+mod policy;
 mod report;
+mod sarif;
+mod sources;
 
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use ptxgen::builtin;
-use ptxgen_analysis::check::{Checker, Code, Finding, Severity, limits};
-use ptxgen_analysis::reader::{self, Lines, Module, NotPtx};
+use itertools::Itertools;
+use ptxgen_analysis::check::Code;
+use ptxgen_analysis::reader::{Item, Reader};
+use ptxgen_analysis::source::{Define, File, Language};
 use ptxgen_isa_db::{Manual, Target, Version};
+use rayon::prelude::*;
 
 use crate::database::Database;
-use crate::output::{self, TextOrJson, printable};
-use report::Report;
+use crate::files::{self, Entry, LANGUAGES};
+use crate::filters::{cuda_release, known_version};
+use crate::output::{self, printable};
+use policy::Policy;
+use report::{Report, Totals};
 
 const EXAMPLES: &str = "\
-The exit status is 1 if there is an error.
+The exit status is 1 if there is an error. The comment `// ptxgen: allow(CODE)` silences one statement.
 
 Examples:
   ptxgen check kernel.ptx
-  ptxgen check *.ptx --target sm_100a --ptx 8.7 --format json";
+  ptxgen check *.ptx --target sm_100a --ptx 8.7 --format json
+  ptxgen check include/ src/ --target sm_90a --target sm_120 --cuda 12.8 -D FAST
+  ptxgen check . --target sm_90a --deny clobber --format sarif";
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// For people
+    #[default]
+    #[value(alias = "table", alias = "plain")]
+    Text,
+    /// One object a file, each on a line
+    Json,
+    /// One SARIF 2.1.0 log, for code scanning
+    Sarif,
+}
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// PTX modules; - is standard input
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The target to give diagnostics for [default: the file's own]
-    #[arg(long)]
-    target: Option<String>,
-    /// The .version to give them for [default: the file's own, or with --target at least that
-    /// target's first]
+    /// PTX modules; C, C++, CUDA, Rust, Python or Julia sources; or folders. - is a module on standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// A target to check for; give it again for more [default: a module's own]
+    #[arg(long, value_delimiter = ',')]
+    target: Vec<String>,
+    /// The .version to check for [default: a module's own, or with --target at least that target's
+    /// first; for sources the newest]
     #[arg(long, value_name = "VERSION")]
     ptx: Option<Version>,
-    /// How to print the answer; json is one object a file
+    /// The CUDA release to check for, in place of --ptx
+    #[arg(long, value_name = "VERSION", value_parser = cuda_release, conflicts_with = "ptx")]
+    cuda: Option<Version>,
+    #[command(flatten)]
+    macros: files::Macros,
+    /// Leave out the diagnostics with this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = policy::code_parser())]
+    allow: Vec<Code>,
+    /// Make errors of the warnings and notes with this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = policy::code_parser(), hide_possible_values = true)]
+    deny: Vec<Code>,
+    /// How to print the answer
     #[arg(long, value_enum, default_value_t)]
-    format: TextOrJson,
+    format: Format,
+}
+
+/// What the files are checked for.
+struct Question<'a> {
+    database: &'a Database,
+    manual: Manual,
+    targets: Vec<Target>,
+    version: Option<Version>,
+    cuda: Option<Version>,
+    defines: Vec<Define>,
+    policy: Policy,
+    format: Format,
+}
+
+/// How a file is to be checked.
+enum Input {
+    /// With its text, if that had to be read to tell. Otherwise it is read in its turn, since modules
+    /// are large and do not bear on each other.
+    Module(Option<String>),
+    /// With the other sources.
+    Source,
+    Unreadable(anyhow::Error),
+}
+
+impl<'a> Question<'a> {
+    fn new(args: &Args, database: &'a Database) -> Result<Self> {
+        let manual = database.manual()?;
+        let targets: Vec<Target> = args
+            .target
+            .iter()
+            .map(|text| manual.targets.resolve(text))
+            .try_collect()?;
+        if let Some(version) = args.ptx {
+            known_version(version, &manual)?;
+        }
+        let of_cuda = |cuda| {
+            manual
+                .version_of_cuda(cuda)
+                .with_context(|| format!("there is no CUDA {cuda}"))
+        };
+
+        Ok(Self {
+            database,
+            targets: targets.into_iter().unique().collect(),
+            version: args.ptx.or(args.cuda.map(of_cuda).transpose()?),
+            cuda: args.cuda,
+            defines: args.macros.defines(),
+            policy: Policy::new(&args.allow, &args.deny)?,
+            format: args.format,
+            manual,
+        })
+    }
+}
+
+/// With the file, if it is a source.
+fn input(entry: &Entry) -> (Input, Option<File>) {
+    let Some(language) = Language::of(&entry.path).filter(|&it| it != Language::Ptx) else {
+        return (Input::Module(None), None);
+    };
+    let text = match entry.read() {
+        Ok(text) => text,
+        Err(error) => return (Input::Unreadable(error), None),
+    };
+    let starts_as_module = matches!(Reader::new(&text).next_item(), Some(Item::Directive([first, ..])) if first.text == ".version");
+    // Headers of C++ often have no extension, and so does standard input.
+    let looks_like_c = ["#include", "#if", "#pragma", "asm"]
+        .iter()
+        .any(|word| text.contains(word));
+    let is_unlikely = entry.is_named && entry.path.extension().is_none() && !looks_like_c;
+    if starts_as_module || is_unlikely {
+        return (Input::Module(Some(text)), None);
+    }
+    let path = entry.path.clone();
+    (
+        Input::Source,
+        Some(File {
+            path,
+            language,
+            text,
+        }),
+    )
 }
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
-    let manual = database.manual()?;
-    let target = args
-        .target
-        .as_deref()
-        .map(|text| manual.targets.resolve(text))
-        .transpose()?;
-    if let Some(version) = args.ptx {
-        crate::filters::known_version(version, &manual)?;
-    }
-    let (mut out, mut passed) = (output::stdout(), true);
-    for path in &args.files {
-        let name = printable(&path.to_string_lossy());
-        let (text, is_clean) = check(path, target, &args, database).unwrap_or_else(|error| {
-            output::error(&format!("cannot check {name}: {error:#}"));
-            (
-                report::failure(path, &format!("{error:#}"), args.format),
-                false,
-            )
-        });
-        passed &= is_clean;
-        // The exit status is the answer, whoever listens.
-        match write!(out, "{text}").and_then(|()| out.flush()) {
-            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                return Err(error.into());
+    let question = Question::new(&args, database)?;
+    let entries = files::find(&args.paths);
+    ensure!(
+        !entries.is_empty(),
+        "found no file of {LANGUAGES}; name the project's sources"
+    );
+
+    let (inputs, sources): (Vec<_>, Vec<_>) = entries.par_iter().map(input).unzip();
+    let sources = sources.into_iter().flatten().collect_vec();
+    let mut source_reports = sources::check(&sources, &question)?.into_iter();
+
+    let (mut totals, mut log) = (Totals::default(), sarif::Log::default());
+    for (entry, input) in entries.iter().zip(inputs) {
+        let checked = match input {
+            Input::Source => source_reports.next().context("it has no report"),
+            Input::Module(text) => {
+                let text = text.map_or_else(|| entry.read(), Ok);
+                text.and_then(|text| module::check(entry, &text, &question))
             }
-            _ => {}
+            Input::Unreadable(error) if entry.is_named => Err(error),
+            Input::Unreadable(error) => {
+                entry.pass_over(&error);
+                continue;
+            }
+        };
+        let report = checked.unwrap_or_else(|error| {
+            output::error(&format!(
+                "cannot check {}: {error:#}",
+                printable(&entry.name())
+            ));
+            Report::failure(entry.name(), format!("{error:#}"))
+        });
+        totals.add(&report);
+        match args.format {
+            Format::Text => print(&report.text())?,
+            Format::Json => print(&format!("{}\n", report.json()))?,
+            Format::Sarif => log.add(&report),
         }
     }
-    Ok(if passed {
-        ExitCode::SUCCESS
-    } else {
+    match args.format {
+        Format::Text => print(&totals.text())?,
+        Format::Json => {}
+        Format::Sarif => print(&format!("{}\n", log.json()))?,
+    }
+    Ok(if totals.has_errors() {
         ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
     })
 }
 
-/// The report, and whether it is free of errors.
-fn check(
-    path: &Path,
-    asked: Option<Target>,
-    args: &Args,
-    database: &Database,
-) -> Result<(String, bool)> {
-    let bytes = read(path)?;
-    let text = reader::decode(&bytes)?;
-    let module = Module::read(&text)?;
-    let (isa, vocabulary) = (
-        database.lookup(&module.spellings())?,
-        builtin::vocabulary()?,
-    );
-    let checker = Checker::new(&isa, &vocabulary, || builtin::curated().ok());
-    let needs = checker.needs(&module);
-
-    let mut findings = needs.findings.clone();
-    let target = asked.or_else(|| declared_target(&module, &isa.manual, &mut findings));
-    let declared_version = declared_version(&module, &isa.manual, &mut findings);
-    // Whoever asks about another target would raise the version to one that has it.
-    let least = asked
-        .and_then(|target| isa.manual.targets.get(target))
-        .map(|info| info.since);
-    let version = args
-        .ptx
-        .or(declared_version.map(|declared| least.map_or(declared, |least| least.max(declared))));
-    let header = module.target.map_or(0, |token| token.offset);
-    if let Some(target) = target {
-        findings.extend(checker.findings(&needs, target, version, header));
+/// The exit status is the answer, whoever listens.
+fn print(text: &str) -> io::Result<()> {
+    let mut out = output::stdout();
+    match write!(out, "{text}").and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
     }
-
-    let is_clean = findings
-        .iter()
-        .all(|finding| finding.severity != Severity::Error);
-    let limits = limits(&needs, &isa.manual);
-    let report = Report {
-        path,
-        lines: Lines::new(&text),
-        manual: &isa.manual,
-        target,
-        version,
-        limits,
-        findings,
-    };
-    Ok((
-        if args.format == TextOrJson::Json {
-            report.json()
-        } else {
-            report.text()
-        },
-        is_clean,
-    ))
-}
-
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let (mut bytes, limit) = (Vec::new(), reader::MAX_BYTES as u64);
-    if path == Path::new("-") {
-        std::io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
-        return Ok(bytes);
-    }
-    let file = std::fs::File::open(path).context("cannot open it")?;
-    let size = file.metadata()?.len();
-    ensure!(size <= limit, NotPtx::TooLarge);
-    bytes.reserve(size as usize + 1);
-    file.take(limit + 1)
-        .read_to_end(&mut bytes)
-        .context("cannot read it")?;
-    Ok(bytes)
-}
-
-fn declared_target(
-    module: &Module<'_>,
-    manual: &Manual,
-    findings: &mut Vec<Finding>,
-) -> Option<Target> {
-    let (code, message, offset) = match module
-        .target
-        .map(|token| (manual.targets.resolve(token.text), token.offset))
-    {
-        Some((Ok(target), _)) => return Some(target),
-        Some((Err(error), offset)) => (
-            Code::Unavailable,
-            format!("{error}; name one with --target"),
-            offset,
-        ),
-        None => (
-            Code::Syntax,
-            "the module has no `.target`; name one with --target".to_owned(),
-            0,
-        ),
-    };
-    findings.push(Finding::new(code, None, message, &[offset]));
-    None
-}
-
-fn declared_version(
-    module: &Module<'_>,
-    manual: &Manual,
-    findings: &mut Vec<Finding>,
-) -> Option<Version> {
-    let offset = module.version.map_or(0, |token| token.offset);
-    let version = module
-        .version
-        .and_then(|token| token.text.parse::<Version>().ok());
-    let finding = match version {
-        None => Some((
-            Code::Syntax,
-            "the module must start with a version, such as `.version 8.7`".to_owned(),
-        )),
-        Some(declared) if declared > manual.version => Some((
-            Code::Unknown,
-            format!(
-                "PTX {declared} is newer than this data; `ptxgen scrape --isa {declared}` reads it"
-            ),
-        )),
-        Some(_) => None,
-    };
-    findings.extend(finding.map(|(code, message)| Finding::new(code, None, message, &[offset])));
-    version
 }

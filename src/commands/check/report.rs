@@ -1,248 +1,225 @@
-//! What `check` prints of one file.
+//! What `check` prints of one file, and of all its sources together.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
-use ptxgen_analysis::check::{Code, Finding, Limit, Need, Severity};
-use ptxgen_analysis::reader::{Lines, Position};
-use ptxgen_isa_db::{Manual, Target, Version, describe};
-use serde_json::json;
+use ptxgen_analysis::check::Code;
+use ptxgen_analysis::reader::Position;
+use ptxgen_isa_db::{Target, Version};
+use serde_json::{Value, json};
 
-use crate::output::{BOLD, DIM, ERROR, TextOrJson, WARNING, align, counted, printable};
+use super::diagnostic::{Diagnostic, Level};
+use super::floors::Floors;
+use crate::output::{BOLD, counted, printable};
 
-/// How many places of one finding, and how many causes of one limit, the text shows.
+/// How many places with one message the text shows. Of the errors in a source it shows all.
 const MOST_SHOWN: usize = 3;
-const TARGETS_IN_A_ROW: usize = 4;
-const LONGEST_EXCERPT: usize = 200;
 
-pub struct Report<'a> {
-    pub path: &'a Path,
-    pub lines: Lines<'a>,
-    pub manual: &'a Manual,
-    pub target: Option<Target>,
+pub enum Contents {
+    Module,
+    Source {
+        statements: usize,
+        /// The number of `asm` statements that no target compiles.
+        left_out: usize,
+        /// Whether or not the diagnostics have them.
+        unresolved: Vec<Diagnostic>,
+    },
+    Unreadable,
+}
+
+pub struct Report {
+    pub file: String,
+    pub targets: Vec<Target>,
     pub version: Option<Version>,
-    pub limits: Vec<Limit<'a>>,
-    pub findings: Vec<Finding>,
+    /// In the order of the file.
+    pub diagnostics: Vec<Diagnostic>,
+    pub floors: Floors,
+    pub contents: Contents,
 }
 
-/// The report of a file that could not be read.
-pub fn failure(path: &Path, message: &str, format: TextOrJson) -> String {
-    let diagnostic = json!({
-        "severity": Severity::Error,
-        "code": Code::Syntax,
-        "line": 1,
-        "column": 1,
-        "message": message,
-    });
-    let report = json!({
-        "file": path.to_string_lossy(),
-        "floors": {},
-        "unknown": [],
-        "diagnostics": [diagnostic],
-    });
-    if format == TextOrJson::Json {
-        format!("{report}\n")
-    } else {
-        String::new()
+impl Report {
+    pub fn failure(file: String, message: String) -> Self {
+        let diagnostic = Diagnostic {
+            severity: Level::Error,
+            code: Code::Syntax,
+            position: Position { line: 1, column: 1 },
+            message,
+            spelling: None,
+            targets: Vec::new(),
+            lines: [1, 1],
+            excerpt: String::new(),
+            character: 1,
+        };
+        Self {
+            file,
+            targets: Vec::new(),
+            version: None,
+            diagnostics: vec![diagnostic],
+            floors: Floors::default(),
+            contents: Contents::Unreadable,
+        }
     }
-}
 
-impl Report<'_> {
-    pub fn json(&self) -> String {
-        let floors = || {
-            self.limits
-                .iter()
-                .filter_map(|limit| Some((limit.target, limit.floor?)))
-        };
+    fn count(&self, level: Level) -> usize {
+        self.diagnostics
+            .iter()
+            .filter(|it| it.severity == level)
+            .count()
+    }
+
+    /// ` for sm_90a at PTX 8.0`.
+    fn question(&self) -> String {
+        let targets =
+            (!self.targets.is_empty()).then(|| format!(" for {}", self.targets.iter().join(", ")));
+        let version = self.version.map(|version| format!(" at PTX {version}"));
+        targets.into_iter().chain(version).collect()
+    }
+
+    pub fn json(&self) -> Value {
         let unknown = self
-            .findings
+            .diagnostics
             .iter()
-            .filter(|finding| finding.code == Code::Unknown)
-            .filter_map(|finding| finding.subject.as_ref());
-        let diagnostic = |(offset, finding): (usize, &Finding)| {
-            let Position { line, column } = self.lines.position(offset);
-            json!({
-                "severity": finding.severity,
-                "code": finding.code,
-                "line": line,
-                "column": column,
-                "message": finding.message,
-                "spelling": finding.subject,
-            })
-        };
-        let cause =
-            |need: &&Need<'_>| json!({ "line": self.line_of(need), "spelling": need.subject });
-        let limits = self
-            .limits
-            .iter()
-            .map(|limit| (limit.target, limit.causes.iter().map(cause).collect_vec()));
-        let first_versions: BTreeMap<_, _> = floors()
+            .filter(|it| matches!(it.code, Code::Unknown | Code::Spelling));
+        let floors = self.floors.floors.iter();
+        let first_versions: BTreeMap<_, _> = floors
+            .clone()
             .map(|(target, floor)| (target, floor.min))
             .collect();
-        let last_versions: BTreeMap<_, _> = floors()
+        let last_versions: BTreeMap<_, _> = floors
             .filter_map(|(target, floor)| Some((target, floor.max?)))
             .collect();
-        let report = json!({
-            "file": self.path.to_string_lossy(),
+        let mut report = json!({
+            "file": self.file,
             "floors": first_versions,
-            "unknown": unknown.unique().collect_vec(),
-            "diagnostics": self.places(usize::MAX).map(diagnostic).collect_vec(),
-            "target": self.target,
+            "unknown": unknown.filter_map(|it| it.spelling.as_ref()).unique().collect_vec(),
+            "diagnostics": self.diagnostics,
+            "target": self.targets.first(),
             "version": self.version,
             "last_versions": last_versions,
-            "limits": limits.collect::<BTreeMap<_, _>>(),
+            "limits": self.floors.causes,
+            "targets": self.targets,
         });
-        format!("{report}\n")
+        if let Contents::Source {
+            statements,
+            left_out,
+            unresolved,
+        } = &self.contents
+        {
+            report["statements"] = json!(statements);
+            report["left_out"] = json!(left_out);
+            report["unresolved"] = json!(unresolved);
+        }
+        report
     }
 
     pub fn text(&self) -> String {
-        let name = printable(&self.path.to_string_lossy());
-        let mut lines = self
-            .places(MOST_SHOWN)
-            .map(|(offset, finding)| self.diagnostic(&name, offset, finding))
-            .collect_vec();
-        lines.push(format!(
-            "{BOLD}{name}{BOLD:#}: the least .version on each target, and what sets it"
-        ));
-        lines.extend(
-            align(&self.limit_rows())
-                .iter()
-                .map(|row| format!("  {row}")),
-        );
-        let count = |severity| {
-            self.findings
-                .iter()
-                .filter(|finding| finding.severity == severity)
-                .map(|finding| finding.offsets.len())
-                .sum()
-        };
-        let target = self
-            .target
-            .map(|target| format!(" for {target}"))
-            .unwrap_or_default();
-        let version = self
-            .version
-            .map(|version| format!(" at PTX {version}"))
-            .unwrap_or_default();
-        let (errors, warnings) = (
-            counted(count(Severity::Error), "error"),
-            counted(count(Severity::Warning), "warning"),
-        );
-        lines.push(format!(
-            "{name}: {errors} and {warnings}{target}{version}\n"
-        ));
-        lines.join("\n")
-    }
-
-    /// The first `most` places of each finding, in the order of the file.
-    fn places(&self, most: usize) -> impl Iterator<Item = (usize, &Finding)> {
-        let places = self.findings.iter().flat_map(|finding| {
-            finding
-                .offsets
-                .iter()
-                .take(most)
-                .map(move |&offset| (offset, finding))
-        });
-        places.sorted_by_key(|&(offset, finding)| (offset, finding.severity))
-    }
-
-    fn line_of(&self, need: &Need<'_>) -> usize {
-        self.lines
-            .position(need.offsets.first().copied().unwrap_or(0))
-            .line
-    }
-
-    fn diagnostic(&self, name: &str, offset: usize, finding: &Finding) -> String {
-        let Position { line, column } = self.lines.position(offset);
-        let (style, severity) = if finding.severity == Severity::Error {
-            (ERROR, "error")
-        } else {
-            (WARNING.bold(), "warning")
-        };
-        let excerpt = self
-            .lines
-            .line(line)
-            .get(column - 1..)
-            .unwrap_or_default()
-            .chars()
-            .take(LONGEST_EXCERPT);
-        let excerpt = printable(&excerpt.collect::<String>().split_whitespace().join(" "));
-        let more = finding.offsets.len().saturating_sub(MOST_SHOWN);
-        let is_last = more > 0 && finding.offsets[MOST_SHOWN - 1] == offset;
-        let more = if is_last {
-            format!(" (and in {})", counted(more, "more place"))
-        } else {
-            String::new()
-        };
-        let message = printable(&finding.message);
-        format!(
-            "{name}:{line}:{column}: {style}{severity}:{style:#} {message}{more}\n    {DIM}{excerpt}{DIM:#}"
-        )
-    }
-
-    fn limit_rows(&self) -> Vec<Vec<String>> {
-        let causes = |limit: &Limit<'_>| {
-            let causes = limit
-                .causes
-                .iter()
-                .unique_by(|need| &need.subject)
-                .collect_vec();
-            let shown = causes.iter().take(MOST_SHOWN);
-            let mut shown = shown
-                .map(|need| format!("line {}: {}", self.line_of(need), printable(&need.subject)))
-                .collect_vec();
-            if causes.len() > MOST_SHOWN {
-                shown.push(format!("and {} more", causes.len() - MOST_SHOWN));
-            }
-            shown
-        };
-        // Of what a target lacks, one line is enough, and lets many targets share a row.
-        let key = |limit: &&Limit<'_>| match limit.floor {
-            Some(_) => (true, causes(limit)),
-            None => (false, self.rarest(limit).into_iter().collect()),
-        };
-        let groups = self.limits.iter().into_group_map_by(key).into_iter();
-        let mut rows = Vec::new();
-        for ((runs, mut causes), limits) in
-            groups.sorted_by_key(|((runs, _), limits)| (!runs, limits[0].target))
-        {
-            if runs {
-                let cell = |limit: &&Limit<'_>| {
-                    limit.floor.map(|floor| format!("{} {floor}", limit.target))
-                };
-                let targets = limits
-                    .chunks(TARGETS_IN_A_ROW)
-                    .map(|row| row.iter().filter_map(cell).join(", "));
-                if causes.is_empty() {
-                    causes.push("the target's own first version".to_owned());
-                }
-                for row in targets.zip_longest(causes) {
-                    let (targets, cause) = row.or_default();
-                    rows.push(vec![targets, cause]);
-                }
-            } else {
-                let targets =
-                    describe::targets(limits.iter().map(|limit| limit.target), self.manual);
-                if causes.is_empty() {
-                    causes.push("the errors above".to_owned());
-                }
-                rows.push(vec![format!("not on {targets}: {}", causes.concat())]);
+        let name = printable(&self.file);
+        match self.contents {
+            Contents::Unreadable => String::new(),
+            Contents::Source { .. } => self.diagnostics_text(&name),
+            Contents::Module => {
+                let heading = format!(
+                    "{BOLD}{name}{BOLD:#}: the least .version on each target, and what sets it\n"
+                );
+                let table = self
+                    .floors
+                    .table
+                    .iter()
+                    .map(|row| format!("  {row}\n"))
+                    .join("");
+                let errors = counted(self.count(Level::Error), "error");
+                let warnings = counted(self.count(Level::Warning), "warning");
+                let summary = format!("{name}: {errors} and {warnings}{}\n", self.question());
+                [self.diagnostics_text(&name), heading, table, summary].concat()
             }
         }
-        rows
     }
 
-    /// The cause that the fewest targets have.
-    fn rarest(&self, limit: &Limit<'_>) -> Option<String> {
-        let need = limit
-            .causes
+    fn diagnostics_text(&self, name: &str) -> String {
+        let totals = self
+            .diagnostics
             .iter()
-            .min_by_key(|need| need.floors.iter().count())?;
-        Some(format!(
-            "line {}: {}",
-            self.line_of(need),
-            printable(&need.subject)
-        ))
+            .counts_by(|it| (it.severity, &it.message));
+        let (mut seen, mut text) = (HashMap::new(), String::new());
+        for diagnostic in &self.diagnostics {
+            let key = (diagnostic.severity, &diagnostic.message);
+            let place: usize = *seen.entry(key).and_modify(|count| *count += 1).or_insert(1);
+            let shows_all =
+                diagnostic.severity == Level::Error && !matches!(self.contents, Contents::Module);
+            if shows_all || place < MOST_SHOWN {
+                text += &diagnostic.text(name, 0);
+            } else if place == MOST_SHOWN {
+                text += &diagnostic.text(name, totals[&key] - MOST_SHOWN);
+            }
+        }
+        text
+    }
+}
+
+/// The sums over the sources.
+#[derive(Default)]
+pub struct Totals {
+    has_errors: bool,
+    files: usize,
+    statements: usize,
+    left_out: usize,
+    unresolved: usize,
+    diagnostics: [usize; 3],
+    /// Empty until there is a source.
+    question: String,
+    has_targets: bool,
+}
+
+impl Totals {
+    pub fn add(&mut self, report: &Report) {
+        self.has_errors |= report.count(Level::Error) > 0;
+        let Contents::Source {
+            statements,
+            left_out,
+            unresolved,
+        } = &report.contents
+        else {
+            return;
+        };
+        self.files += 1;
+        self.statements += statements;
+        self.left_out += left_out;
+        self.unresolved += unresolved.len();
+        for (total, level) in
+            self.diagnostics
+                .iter_mut()
+                .zip([Level::Error, Level::Warning, Level::Note])
+        {
+            *total += report.count(level);
+        }
+        self.question = report.question();
+        self.has_targets = !report.targets.is_empty();
+    }
+
+    /// Whether any file has one, be it no source.
+    pub fn has_errors(&self) -> bool {
+        self.has_errors
+    }
+
+    pub fn text(&self) -> String {
+        if self.files == 0 {
+            return String::new();
+        }
+        let [errors, warnings, notes] = self.diagnostics;
+        let mut text = format!(
+            "{} in {}, with {} unresolved; {} left out by conditions\n{}, {} and {}{}\n",
+            counted(self.statements, "statement"),
+            counted(self.files, "source file"),
+            counted(self.unresolved, "part"),
+            counted(self.left_out, "more statement"),
+            counted(errors, "error"),
+            counted(warnings, "warning"),
+            counted(notes, "note"),
+            self.question,
+        );
+        if !self.has_targets {
+            text += "No floors were checked; give --target for that.\n";
+        }
+        text
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_isa_db::lookup::{Index, diagnose};
-use ptxgen_isa_db::{Form, Isa, Manual, Spelling, Vocabulary};
+use ptxgen_isa_db::{Form, Isa, Manual, Vocabulary};
 
 pub use question::Question;
 
@@ -155,7 +155,7 @@ fn sections_named(name: &str, manual: &Manual) -> Vec<usize> {
 
 /// Why a spelling has no form, and the nearest that do.
 pub fn miss(spelling: &str, database: &Database, vocabulary: &Vocabulary) -> Result<String> {
-    let isa = database.load_opcodes(&[Spelling::new(spelling).opcode()])?;
+    let isa = database.lookup_with_neighbours(&[spelling], vocabulary)?;
     let miss = diagnose(spelling, &isa, vocabulary);
     let mut lines = vec![format!(
         "`{spelling}` is no form of PTX ISA {}: {}",

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::neighbours::rules_of;
 use crate::portable::likeness::nearest;
 use crate::portable::miss::{Fault, Qualifiers, explain};
 use crate::{Isa, Spelling, Vocabulary};
@@ -29,7 +30,8 @@ impl Qualifiers for OpcodeQualifiers<'_> {
     }
 }
 
-/// `isa` must hold the candidates of the spelling's opcode.
+/// `isa` must hold the candidates of the spelling's opcode, or at least its nearest
+/// [`neighbours`](super::neighbours()) that are forms.
 pub fn diagnose(spelling: &str, isa: &Isa, vocabulary: &Vocabulary) -> Miss {
     let opcode = spelling.split('.').next().unwrap_or_default();
     let forms = isa
@@ -41,10 +43,9 @@ pub fn diagnose(spelling: &str, isa: &Isa, vocabulary: &Vocabulary) -> Miss {
         .map(|form| form.spelling.as_str())
         .dedup()
         .collect_vec();
-    let all = real
-        .iter()
-        .flat_map(|real| real.split('.').skip(1))
-        .collect();
+    let slots = rules_of(opcode, &isa.manual).flat_map(|rule| &rule.grid);
+    let values = slots.flat_map(|slot| &slot.values);
+    let all = values.flat_map(|value| value.split('.').skip(1)).collect();
     if let Some((fault, nearest)) = explain(spelling, real, &OpcodeQualifiers { all, vocabulary }) {
         return Miss {
             fault,

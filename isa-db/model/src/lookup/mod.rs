@@ -1,12 +1,14 @@
 //! Finds the candidates of a spelling as people and compilers write it, and says what is wrong with one that has none.
 
 mod miss;
+mod neighbours;
 
 use rustc_hash::FxHashMap;
 
 pub use crate::portable::likeness::nearest;
 pub use crate::portable::miss::Fault;
 pub use miss::{Miss, diagnose};
+pub use neighbours::neighbours;
 
 use crate::{Form, Isa, Vocabulary};
 

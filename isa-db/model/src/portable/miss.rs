@@ -47,7 +47,7 @@ pub trait Qualifiers {
 
 /// The fault of `asked`, and the spellings most like it, best first.
 ///
-/// `real` has spellings of the same opcode, among them all with the least [`edits`]. The result is
+/// `real` has spellings of the same opcode, among them all with the least [`edits`] and, if that is 0, with 1. The result is
 /// `None` if it is empty.
 pub fn explain<'a>(
     asked: &str,
@@ -60,9 +60,17 @@ pub fn explain<'a>(
         .into_iter()
         .map(|real| Difference::new(&asked, real))
         .collect();
-    let least = closest.iter().map(Difference::edits).min()?;
-    closest.retain(|difference| difference.edits() == least);
+    // Moving a type changes the meaning, so it costs as much as one more edit.
+    let fewest = closest.iter().map(Difference::edits).min()?;
+    closest.retain(|difference| difference.edits() <= fewest + 1);
+    let cost = |difference: &Difference<'_>| {
+        difference.edits() + usize::from(difference.reorders(&asked, known))
+    };
+    let cheapest = closest.iter().map(cost).min()?;
+    closest.retain(|difference| cost(difference) == cheapest);
     closest.sort_by_cached_key(|difference| difference.unlikeness(&asked, known));
+    let (least, reorders) = (closest[0].edits(), closest[0].reorders(&asked, known));
+    closest.retain(|difference| difference.reorders(&asked, known) == reorders);
 
     let unknown = asked.iter().position(|qualifier| !known.exists(qualifier));
     let fault = match (unknown, &closest[0].dropped[..], least) {
@@ -121,6 +129,10 @@ fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
 /// What the `closest` spellings have for the asked qualifier at `place`.
 fn replacements(closest: &[Difference<'_>], asked: &[&str], place: usize) -> Vec<String> {
     let mut found: Vec<&str> = Vec::new();
+    // Where the best cure is to leave it out, nothing is offered for it.
+    if closest[0].added.is_empty() {
+        return Vec::new();
+    }
     for Difference { dropped, added, .. } in closest {
         if dropped.contains(&place) && added.len() >= dropped.len() {
             found.extend(
@@ -146,7 +158,8 @@ struct Difference<'a> {
 /// out than add one too many.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Unlikeness<'a> {
-    dropped_types: usize,
+    /// Changing a type is worse than moving one, and that is worse than any other change.
+    harm_to_types: usize,
     drops_any: bool,
     dropped_and_not_misspelt: usize,
     added: usize,
@@ -176,6 +189,18 @@ impl<'a> Difference<'a> {
         self.dropped.len().max(self.added.len())
     }
 
+    /// Whether it has some of the asked qualifiers in places where they mean something else.
+    fn reorders(&self, asked: &[&str], known: &impl Qualifiers) -> bool {
+        let types = |qualifiers: &[&str]| -> Vec<String> {
+            let types = qualifiers.iter().filter(|it| known.is_type(it));
+            types.map(ToString::to_string).collect()
+        };
+        let (old, new) = (types(asked), types(&qualifiers(self.spelling)));
+        let changed = old.iter().zip(&new).filter(|(old, new)| old != new).count();
+        let dropped = self.dropped.iter().filter(|&&it| known.is_type(asked[it]));
+        self.edits() == 0 || (old.len() == new.len() && changed > dropped.count())
+    }
+
     fn unlikeness(&self, asked: &[&str], known: &impl Qualifiers) -> Unlikeness<'a> {
         let dropped: Vec<&str> = self.dropped.iter().map(|&place| asked[place]).collect();
         let is_misspelt = |old: &str| {
@@ -190,7 +215,8 @@ impl<'a> Difference<'a> {
                 .collect::<String>()
         };
         Unlikeness {
-            dropped_types: dropped.iter().filter(|old| known.is_type(old)).count(),
+            harm_to_types: 2 * dropped.iter().filter(|old| known.is_type(old)).count()
+                + usize::from(self.reorders(asked, known)),
             drops_any: !dropped.is_empty(),
             dropped_and_not_misspelt: dropped.iter().filter(|old| !is_misspelt(old)).count(),
             added: self.added.len(),
@@ -222,6 +248,9 @@ impl fmt::Display for Fault {
             }
             Self::Conflict { qualifier, instead } => {
                 write!(f, "`{qualifier}` does not go with the other qualifiers")?;
+                if instead.is_empty() {
+                    return f.write_str("; drop it");
+                }
                 offer(f, "there they take", instead)
             }
             Self::Missing { one_of } => {

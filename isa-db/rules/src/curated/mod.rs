@@ -17,7 +17,12 @@ use rules::File;
 use crate::review::{Review, Reviewed};
 
 /// The files that hold no rules about sections.
-const READ_ELSEWHERE: [&str; 3] = [Handling::FILE, "names.toml", Reviewed::FILE];
+const READ_ELSEWHERE: [&str; 4] = [
+    "checking.toml",
+    Handling::FILE,
+    "names.toml",
+    Reviewed::FILE,
+];
 
 #[derive(Debug)]
 pub struct Curated {

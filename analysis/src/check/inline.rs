@@ -1,0 +1,241 @@
+//! What is to be said of the PTX in one source file.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use itertools::Itertools;
+use ptxgen_isa_model::{Target, Version};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::snippet::{Surroundings, unresolved};
+use super::{Checker, Code, Finding, Needs, Severity};
+use crate::source::{Build, Fragments, Origin, Snippet, Truth};
+
+/// A finding whose one offset is in the source file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Remark {
+    pub finding: Finding,
+    /// Whether it is no more than a note: it may not hold, or it is about what was not checked.
+    pub is_note: bool,
+    /// The targets that it holds for; none if it does not depend on the target.
+    pub targets: Vec<Target>,
+    /// The whole statement in the file.
+    pub statement: Range<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct SourceVerdict {
+    /// In the order of the file.
+    pub remarks: Vec<Remark>,
+    /// The number of `asm` statements, and of other strings with PTX, that were checked.
+    pub statements: usize,
+    /// The least version that each target needs, if it has all that is certainly compiled for it.
+    pub floors: BTreeMap<Target, Version>,
+}
+
+/// The ways in which undecided conditions let one statement be read.
+type Variants<'v, 'a> = [(&'a Snippet, Needs<'v>)];
+
+fn remarks_of(
+    finding: &Finding,
+    snippet: &Snippet,
+    is_note: bool,
+    target: Option<Target>,
+) -> impl Iterator<Item = Remark> {
+    finding.offsets.iter().map(move |offset| Remark {
+        finding: Finding {
+            offsets: vec![snippet.text.origin(*offset)],
+            ..finding.clone()
+        },
+        is_note: is_note || finding.code == Code::Unresolved || snippet.gaps.contains(offset),
+        targets: Vec::from_iter(target),
+        statement: snippet.span.clone(),
+    })
+}
+
+/// How many of some lists have a finding with each message.
+fn tally(lists: &[Vec<Finding>]) -> FxHashMap<&str, usize> {
+    let messages = lists
+        .iter()
+        .flat_map(|findings| findings.iter().map(|it| it.message.as_str()).unique());
+    messages.counts().into_iter().collect()
+}
+
+impl<'a> Checker<'a> {
+    /// `builds` are those that the file was extracted for.
+    pub fn source(&self, fragments: &'a Fragments<'_>, builds: &[Build]) -> SourceVerdict {
+        let mut surroundings = Surroundings::new(fragments);
+        let mut statements = Vec::new();
+        for (snippet, module) in fragments
+            .iter()
+            .filter(|(it, _)| it.origin != Origin::Mention)
+        {
+            let mut needs = self.needs(module);
+            needs.findings = self.snippet_findings(snippet, module, &needs, &surroundings);
+            surroundings.pass(snippet, module);
+            let is_ptx =
+                snippet.is_assembly() || !(needs.known.is_empty() && needs.findings.is_empty());
+            statements.extend(is_ptx.then_some((snippet, needs)));
+        }
+        let mut verdict = SourceVerdict::default();
+        let key = |snippet: &Snippet| (snippet.span.start, snippet.ordinal);
+        for variants in statements.chunk_by(|a, b| key(a.0) == key(b.0)) {
+            verdict.statements += 1;
+            verdict.remarks.extend(on_any_target(variants));
+            for (index, build) in builds.iter().enumerate() {
+                verdict
+                    .remarks
+                    .extend(self.in_build(variants, index, build));
+            }
+        }
+        for (index, build) in builds.iter().enumerate() {
+            verdict.floors.extend(self.floor(&statements, index, build));
+            let first = statements
+                .iter()
+                .find(|(it, _)| it.presence[index] == Truth::Yes);
+            if let Some((target, (snippet, _))) = build.target.zip(first) {
+                for too_early in self.findings(&Needs::default(), target, build.version, 0) {
+                    verdict
+                        .remarks
+                        .extend(remarks_of(&too_early, snippet, false, Some(target)));
+                }
+            }
+        }
+        drop_repeated_in_expansions(&mut verdict.remarks, &statements);
+        for (span, why) in &fragments.extraction.unread {
+            verdict.remarks.push(Remark {
+                finding: unresolved(
+                    None,
+                    &format!("this `asm` statement was not checked: {why}"),
+                    span.start,
+                ),
+                is_note: true,
+                targets: Vec::new(),
+                statement: span.clone(),
+            });
+        }
+        verdict.remarks = merged(verdict.remarks);
+        verdict
+    }
+
+    fn in_build(&self, variants: &Variants<'_, '_>, index: usize, build: &Build) -> Vec<Remark> {
+        let is_compiled = |snippet: &Snippet| {
+            snippet.presence[index] != Truth::No
+                && snippet.origin != Origin::Definition { is_used: true }
+        };
+        let Some(target) = build.target else {
+            return Vec::new();
+        };
+        let since = self.isa.manual.targets.get(target).map(|info| info.since);
+        let variants = variants
+            .iter()
+            .filter(|(snippet, _)| is_compiled(snippet))
+            .collect_vec();
+        let findings =
+            |needs: &Needs<'_>| self.findings(needs, target, build.version.max(since), 0);
+        let by_variant = variants
+            .iter()
+            .map(|(_, needs)| findings(needs))
+            .collect_vec();
+        let counts = tally(&by_variant);
+        let mut remarks = Vec::new();
+        for ((snippet, _), findings) in variants.iter().zip(&by_variant) {
+            for finding in findings {
+                let is_certain = snippet.presence[index] == Truth::Yes
+                    && snippet.is_assembly()
+                    && counts[finding.message.as_str()] == variants.len();
+                let is_note = finding.severity == Severity::Error && !is_certain;
+                remarks.extend(remarks_of(finding, snippet, is_note, Some(target)));
+            }
+        }
+        remarks
+    }
+
+    fn floor(
+        &self,
+        statements: &Variants<'_, '_>,
+        index: usize,
+        build: &Build,
+    ) -> Option<(Target, Version)> {
+        let target = build.target?;
+        let mut least = self.isa.manual.targets.get(target)?.since;
+        for (snippet, needs) in statements {
+            if snippet.presence[index] == Truth::Yes && snippet.is_assembly() {
+                for need in &needs.known {
+                    least = least.max(need.floors.get(target)?.min);
+                }
+            }
+        }
+        Some((target, least))
+    }
+}
+
+fn on_any_target(variants: &Variants<'_, '_>) -> Vec<Remark> {
+    let by_variant = variants
+        .iter()
+        .map(|(_, needs)| needs.findings.clone())
+        .collect_vec();
+    let counts = tally(&by_variant);
+    let mut remarks = Vec::new();
+    for ((snippet, _), findings) in variants.iter().zip(&by_variant) {
+        for finding in findings {
+            let may_not_occur =
+                snippet.is_guess && counts[finding.message.as_str()] < variants.len();
+            remarks.extend(remarks_of(finding, snippet, may_not_occur, None));
+        }
+        remarks.extend(snippet.faults.iter().map(|(offset, message)| Remark {
+            finding: Finding::new(Code::Constraint, None, message.clone(), &[*offset]),
+            is_note: snippet.is_guess,
+            targets: Vec::new(),
+            statement: snippet.span.clone(),
+        }));
+    }
+    remarks
+}
+
+/// What is wrong with the body of a macro is said there, and not again at each use.
+fn drop_repeated_in_expansions(remarks: &mut Vec<Remark>, statements: &Variants<'_, '_>) {
+    let (mut said, mut expansions) = (FxHashSet::default(), FxHashSet::default());
+    for (snippet, needs) in statements {
+        if snippet.origin == (Origin::Definition { is_used: true }) {
+            said.extend(
+                needs
+                    .findings
+                    .iter()
+                    .map(|finding| finding.message.as_str()),
+            );
+        } else if snippet.origin == Origin::Expansion {
+            expansions.insert(snippet.span.start);
+        }
+    }
+    remarks.retain(|it| {
+        !(expansions.contains(&it.statement.start) && said.contains(it.finding.message.as_str()))
+    });
+}
+
+/// One remark for each place and message, with all its targets.
+fn merged(mut remarks: Vec<Remark>) -> Vec<Remark> {
+    fn key(remark: &Remark) -> (&[usize], Severity, &str) {
+        (
+            &remark.finding.offsets,
+            remark.finding.severity,
+            &remark.finding.message,
+        )
+    }
+    remarks.sort_by(|a, b| (key(a), a.is_note).cmp(&(key(b), b.is_note)));
+    remarks.dedup_by(|later, earlier| {
+        let is_same = key(later) == key(earlier);
+        if is_same {
+            earlier.targets = earlier
+                .targets
+                .iter()
+                .chain(&later.targets)
+                .copied()
+                .sorted()
+                .dedup()
+                .collect();
+        }
+        is_same
+    });
+    remarks
+}

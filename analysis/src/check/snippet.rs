@@ -1,0 +1,247 @@
+//! What is wrong with one `asm` statement on every target, given the others in its file.
+
+use rustc_hash::FxHashSet;
+
+use super::{Checker, Code, Finding, Needs, Severity};
+use crate::reader::{HOLE, Module, Reader, Use};
+use crate::source::{Fragments, Snippet, UNIQUE};
+
+/// What the other statements of a file declare and leave open.
+#[derive(Debug, Default)]
+pub(super) struct Surroundings<'a> {
+    /// The names that outlast their statements, without any digits at their ends.
+    names: FxHashSet<&'a str>,
+    /// Whether some text is not known, and so may declare anything.
+    is_incomplete: bool,
+    has_opener: bool,
+    has_closer: bool,
+    /// The number of blocks that the statements so far leave open.
+    depth: isize,
+}
+
+fn stem(name: &str) -> &str {
+    let name = name.split('.').next().unwrap_or(name);
+    name.trim_end_matches(|c: char| c.is_ascii_digit())
+}
+
+pub(super) fn unresolved(subject: Option<&str>, message: &str, offset: usize) -> Finding {
+    let subject = subject.map(|subject| subject.replace(HOLE, "*"));
+    Finding::new(
+        Code::Unresolved,
+        subject.as_deref(),
+        message.replace(HOLE, "*"),
+        &[offset],
+    )
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(fragments: &Fragments<'a>) -> Self {
+        let mut surroundings = Self::default();
+        for (snippet, module) in fragments
+            .iter()
+            .filter(|(snippet, _)| snippet.is_assembly())
+        {
+            let Some(fragment) = &module.details.fragment else {
+                continue;
+            };
+            let lasting = fragment
+                .declared
+                .iter()
+                .filter(|(_, is_outside)| *is_outside || fragment.unclosed.is_some());
+            surroundings
+                .names
+                .extend(lasting.map(|(name, _)| stem(name.text)));
+            surroundings.is_incomplete |= !snippet.is_complete();
+            surroundings.has_opener |= fragment.unclosed.is_some();
+            surroundings.has_closer |= fragment.unopened.is_some();
+        }
+        surroundings
+    }
+
+    pub fn pass(&mut self, snippet: &Snippet, module: &Module<'_>) {
+        if let Some(fragment) = module
+            .details
+            .fragment
+            .as_ref()
+            .filter(|_| snippet.is_assembly())
+        {
+            self.depth = (self.depth + fragment.balance).max(0);
+        }
+    }
+
+    /// A name that the statement does not declare is an error only where no other text could.
+    fn undeclared(
+        &self,
+        finding: &Finding,
+        snippet: &Snippet,
+        module: &Module<'_>,
+    ) -> Option<Finding> {
+        let name = finding.subject.as_deref()?;
+        let fragment = module.details.fragment.as_ref()?;
+        if self.names.contains(stem(name)) || !snippet.is_complete() {
+            return None;
+        }
+        let has_own_scope = fragment.declared.iter().any(|(_, is_outside)| !is_outside);
+        let may_be_variable = fragment.addressed.contains(&name);
+        if name.starts_with('%') || (has_own_scope && !may_be_variable && !self.is_incomplete) {
+            return Some(finding.clone());
+        }
+        let message = format!(
+            "no `asm` statement of this file declares `{name}`, so its use was not checked"
+        );
+        let unchecked = Finding::new(Code::Unresolved, Some(name), message, &finding.offsets);
+        Some(match may_be_variable {
+            true => unchecked,
+            false => Finding {
+                severity: Severity::Warning,
+                message: format!("no `asm` statement of this file declares `{name}`"),
+                ..finding.clone()
+            },
+        })
+    }
+
+    fn blocks(&self, module: &Module<'_>, findings: &mut Vec<Finding>) {
+        let Some(fragment) = &module.details.fragment else {
+            return;
+        };
+        let mut fault = |offset: usize, message: &str| {
+            findings.push(Finding::new(
+                Code::Syntax,
+                None,
+                message.to_owned(),
+                &[offset],
+            ));
+        };
+        if let Some(offset) = fragment
+            .unclosed
+            .filter(|_| !self.has_closer && !self.is_incomplete)
+        {
+            fault(offset, "no `asm` statement of this file closes this block");
+        }
+        if let Some(offset) = fragment
+            .unopened
+            .filter(|_| !self.has_opener && !self.is_incomplete)
+        {
+            fault(
+                offset,
+                "no `asm` statement of this file opens the block that this closes",
+            );
+        }
+        let mut exposed = fragment
+            .declared
+            .iter()
+            .filter(|(name, is_outside)| *is_outside && !name.text.contains(UNIQUE));
+        if let Some((name, _)) = exposed.next().filter(|_| self.depth == 0) {
+            let message = format!(
+                "`{}` is declared outside braces, so the statement cannot be inlined twice; put `{{` and `}}` around its text",
+                name.text
+            );
+            findings.push(Finding::new(
+                Code::Scope,
+                Some(name.text),
+                message,
+                &[name.offset],
+            ));
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// In place of `needs.findings`, which would hold if the text were whole and stood alone.
+    pub(super) fn snippet_findings(
+        &self,
+        snippet: &Snippet,
+        module: &Module<'_>,
+        needs: &Needs<'_>,
+        surroundings: &Surroundings<'_>,
+    ) -> Vec<Finding> {
+        let mut findings = unresolved_parts(snippet, module);
+        let is_known = snippet.is_complete() && snippet.has_known_operands;
+        for finding in &needs.findings {
+            findings.extend(match finding.code {
+                Code::Spelling | Code::Forbidden if !snippet.is_assembly() => finding
+                    .subject
+                    .as_ref()
+                    .filter(|it| self.is_meant_as_spelling(it))
+                    .map(|_| finding.clone()),
+                _ if !snippet.is_assembly() => None,
+                Code::Undeclared => surroundings.undeclared(finding, snippet, module),
+                Code::Syntax if !is_known => None,
+                _ => Some(finding.clone()),
+            });
+        }
+        if !snippet.is_assembly() {
+            return findings;
+        }
+        if let Some(offset) = snippet.unterminated.filter(|_| snippet.is_complete()) {
+            findings.push(Finding::new(
+                Code::Syntax,
+                None,
+                Reader::NO_SEMICOLON.to_owned(),
+                &[offset],
+            ));
+        }
+        if snippet.is_complete() {
+            surroundings.blocks(module, &mut findings);
+        }
+        if let Some(declared) = snippet.declared {
+            findings.extend(self.contract(&needs.known, declared));
+        }
+        findings
+    }
+
+    /// Whether a word in just any string is PTX: it has a type, and no capitals that stand for
+    /// something to be filled in.
+    pub(crate) fn is_meant_as_spelling(&self, word: &str) -> bool {
+        let is_placeholder = |part: &str| part.matches(char::is_uppercase).count() > 2;
+        word.split('.').any(|part| self.vocabulary.is_type(part))
+            && !word.split('.').any(is_placeholder)
+    }
+}
+
+/// A note for each instruction that was not checked in full.
+fn unresolved_parts(snippet: &Snippet, module: &Module<'_>) -> Vec<Finding> {
+    const CURE: &str = "a macro or the program supplies";
+    let mut findings = Vec::new();
+    for ((used, offsets), writings) in module.uses.iter().zip(&module.details.writings) {
+        let Use::Instruction { spelling, .. } = used else {
+            continue;
+        };
+        let is_unread = writings.iter().any(|writing| writing.arguments.is_none());
+        let message = if spelling.contains(HOLE) {
+            format!("`{spelling}` was not checked: {CURE} part of it")
+        } else if is_unread && snippet.is_assembly() && snippet.text.has_holes() {
+            format!("the operands of `{spelling}` were not checked: {CURE} some")
+        } else {
+            continue;
+        };
+        findings.extend(
+            offsets
+                .iter()
+                .map(|&offset| unresolved(Some(spelling), &message, offset)),
+        );
+    }
+    if snippet.is_assembly() {
+        let message = format!("some text here was not checked: {CURE} it");
+        findings.extend(
+            snippet
+                .omissions
+                .iter()
+                .map(|&offset| unresolved(None, &message, offset)),
+        );
+        if findings.is_empty() && !(snippet.has_known_operands && snippet.is_complete()) {
+            let part = if snippet.has_known_operands {
+                "some text"
+            } else {
+                "the operand list"
+            };
+            let first = snippet.text.as_str().len() - snippet.text.as_str().trim_start().len();
+            findings.push(unresolved(
+                None,
+                &format!("{part} of this statement was not checked: {CURE} it"),
+                first,
+            ));
+        }
+    }
+    findings
+}

@@ -1,0 +1,59 @@
+//! What the reader can tell is wrong without the table of forms.
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Flaw {
+    Syntax(&'static str),
+    /// A dotted word that starts no directive of the manual.
+    UnknownDirective(String),
+    /// A declaration or a directive that PTX does not allow, or not there.
+    Declaration(String),
+    /// A name that nothing in scope declares.
+    Undeclared(String),
+    Operands(String),
+    /// An operand of inline assembly that its list binds in the wrong way.
+    Constraint(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Problem {
+    pub offset: usize,
+    pub flaw: Flaw,
+}
+
+impl Problem {
+    pub fn syntax(offset: usize, message: &'static str) -> Self {
+        let flaw = Flaw::Syntax(message);
+        Self { offset, flaw }
+    }
+
+    pub fn declaration(offset: usize, message: impl Into<String>) -> Self {
+        let flaw = Flaw::Declaration(message.into());
+        Self { offset, flaw }
+    }
+
+    pub fn undeclared(offset: usize, name: &str) -> Self {
+        let flaw = Flaw::Undeclared(name.to_owned());
+        Self { offset, flaw }
+    }
+
+    pub fn operands(offset: usize, message: impl Into<String>) -> Self {
+        let flaw = Flaw::Operands(message.into());
+        Self { offset, flaw }
+    }
+
+    pub fn constraint(offset: usize, message: String) -> Self {
+        let flaw = Flaw::Constraint(message);
+        Self { offset, flaw }
+    }
+}
+
+pub(super) type Parsed<T> = Result<T, Problem>;
+
+/// Fails with a problem of a declaration, unless `holds`.
+pub(super) fn require(holds: bool, offset: usize, message: &str) -> Parsed<()> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Problem::declaration(offset, message))
+    }
+}

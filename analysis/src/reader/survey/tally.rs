@@ -1,0 +1,170 @@
+//! Gathers the places of each distinct instruction, special register and directive.
+
+use std::borrow::Cow;
+
+use ptxgen_isa_model::Symbol;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::reader::function::Function;
+use crate::reader::lexer::{Kind, Token};
+use crate::reader::module::{Use, Writing};
+use crate::reader::operands::Arguments;
+use crate::reader::shape::Shape;
+use crate::reader::traits::traits;
+
+type Offsets = Vec<usize>;
+
+/// The statements of one spelling.
+#[derive(Default)]
+struct Statements<'a> {
+    read: FxHashMap<Arguments<'a>, Offsets>,
+    unread: Offsets,
+}
+
+#[derive(Default)]
+pub(super) struct Tally<'a> {
+    instructions: FxHashMap<Cow<'a, str>, Statements<'a>>,
+    /// The statements that name something undeclared.
+    doubted: FxHashSet<usize>,
+    special_registers: FxHashMap<&'a str, Offsets>,
+    /// By a statement's traits, followed by the name.
+    directives: FxHashMap<Vec<&'a str>, Offsets>,
+    traits: Vec<&'a str>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn instruction(
+        &mut self,
+        spelling: Cow<'a, str>,
+        arguments: Option<&Arguments<'a>>,
+        offset: usize,
+    ) {
+        let statements = self.instructions.entry(spelling).or_default();
+        let Some(arguments) = arguments else {
+            return statements.unread.push(offset);
+        };
+        if let Some(offsets) = statements.read.get_mut(arguments) {
+            offsets.push(offset);
+        } else {
+            statements.read.insert(arguments.clone(), vec![offset]);
+        }
+    }
+
+    /// Keeps the operands of a statement from being judged.
+    pub fn doubt(&mut self, statement: usize) {
+        self.doubted.insert(statement);
+    }
+
+    pub fn special_register(&mut self, word: Token<'a>) {
+        let offsets = self.special_registers.entry(word.text).or_default();
+        offsets.push(word.offset);
+    }
+
+    /// Notes each dotted word of a statement, and each pragma.
+    pub fn directive_words(&mut self, tokens: &[Token<'a>]) {
+        self.read_traits(tokens);
+        for token in tokens {
+            match token.kind {
+                Kind::Dotted => self.directive(token.text, token.offset),
+                Kind::String => self.directive(pragma_name(token.text), token.offset),
+                _ => {}
+            }
+        }
+    }
+
+    /// Notes a statement as one use of `name`.
+    pub fn directive_statement(&mut self, name: &'a str, tokens: &[Token<'a>]) {
+        self.read_traits(tokens);
+        self.directive(name, tokens[0].offset);
+    }
+
+    pub fn section_label(&mut self, offset: usize) {
+        self.traits = vec!["label"];
+        self.directive(".section", offset);
+    }
+
+    fn read_traits(&mut self, tokens: &[Token<'a>]) {
+        self.traits.clear();
+        traits(tokens, &mut self.traits);
+    }
+
+    fn directive(&mut self, name: &'a str, offset: usize) {
+        self.traits.push(name);
+        if let Some(offsets) = self.directives.get_mut(&self.traits) {
+            offsets.push(offset);
+        } else {
+            self.directives.insert(self.traits.clone(), vec![offset]);
+        }
+        self.traits.pop();
+    }
+
+    /// The uses in the order of their first places, and the writings of each.
+    pub fn finish(
+        self,
+        functions: &[Function<'a>],
+    ) -> (Vec<(Use<'a>, Offsets)>, Vec<Vec<Writing<'a>>>) {
+        let mut uses = Vec::new();
+        for (spelling, statements) in self.instructions {
+            for (shape, mut writings) in statements.by_shape(&self.doubted) {
+                writings.sort_by_key(|writing| writing.offsets[0]);
+                let offsets = writings.iter().flat_map(|writing| &writing.offsets);
+                let mut offsets: Offsets = offsets.copied().collect();
+                offsets.sort();
+                let spelling = spelling.clone();
+                uses.push(((Use::Instruction { spelling, shape }, offsets), writings));
+            }
+        }
+        let mut add = |used: Use<'a>, offsets: Offsets| uses.push(((used, offsets), Vec::new()));
+        for (name, offsets) in self.special_registers {
+            add(Use::SpecialRegister(name), offsets);
+        }
+        for (mut traits, offsets) in self.directives {
+            if let Some(name) = traits.pop() {
+                add(Use::Directive { name, traits }, offsets);
+            }
+        }
+        let mut kernels = FxHashMap::<u64, Offsets>::default();
+        for kernel in functions.iter().filter(|it| it.kind == Symbol::Kernel) {
+            let offsets = kernels.entry(kernel.parameter_bytes()).or_default();
+            offsets.push(kernel.offset);
+        }
+        for (bytes, offsets) in kernels {
+            add(Use::Parameters { bytes }, offsets);
+        }
+        uses.sort_by_key(|((used, offsets), _)| {
+            (offsets[0], matches!(used, Use::Parameters { .. }))
+        });
+        uses.into_iter().unzip()
+    }
+}
+
+impl<'a> Statements<'a> {
+    fn by_shape(mut self, doubted: &FxHashSet<usize>) -> Vec<(Shape<'a>, Vec<Writing<'a>>)> {
+        let mut shapes = FxHashMap::<Shape<'a>, Vec<Writing<'a>>>::default();
+        for (arguments, mut offsets) in self.read {
+            self.unread
+                .extend(offsets.extract_if(.., |offset| doubted.contains(offset)));
+            if !offsets.is_empty() {
+                let writings = shapes.entry(Shape::of(&arguments)).or_default();
+                let arguments = Some(arguments);
+                writings.push(Writing { arguments, offsets });
+            }
+        }
+        let mut shapes: Vec<_> = shapes.into_iter().collect();
+        if !self.unread.is_empty() {
+            self.unread.sort_unstable();
+            let unread = Writing {
+                arguments: None,
+                offsets: self.unread,
+            };
+            shapes.push((Shape::default(), vec![unread]));
+        }
+        shapes
+    }
+}
+
+/// The first word in the quoted string of a pragma.
+pub(super) fn pragma_name(string: &str) -> &str {
+    let mut words = string.trim_matches('"').split_whitespace();
+    words.next().unwrap_or_default()
+}

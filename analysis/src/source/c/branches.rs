@@ -1,0 +1,128 @@
+//! The conditions in C++ itself that keep code from a target: `if constexpr`, a test of the
+//! architecture, and libcu++'s `NV_IF_TARGET`.
+
+use std::ops::Range;
+
+use ptxgen_isa_model::{Flavor, Target};
+
+use super::condition::evaluate;
+use super::macros::Macros;
+use crate::source::brackets::group_ends;
+use crate::source::lexer::Token;
+use crate::source::reach::truths;
+use crate::source::snippet::Truth;
+
+const DISPATCHERS: [&str; 3] = ["NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET"];
+/// A longer condition is not evaluated.
+const LONGEST_CONDITION: usize = 200;
+
+pub(super) fn is_dispatcher(name: &str) -> bool {
+    DISPATCHERS.contains(&name)
+}
+
+/// For each token, whether the conditions around it hold.
+pub(super) fn reach<'p>(tokens: &[Token<'p>], macros: &Macros<'p>) -> Vec<Truth> {
+    let ends = group_ends(tokens);
+    let is_at = |index: usize, text: &str| tokens.get(index).is_some_and(|token| token.is(text));
+    let mut conditions = Vec::new();
+    // For each token, the end of the statement that would start with it.
+    let mut statement_ends = vec![tokens.len(); tokens.len() + 2];
+    for (index, token) in tokens.iter().enumerate().rev() {
+        let is_last = token.is("{") || token.is(";");
+        statement_ends[index] = match token.closes() {
+            true => index,
+            false if is_last => ends[index],
+            false => statement_ends[ends[index]],
+        };
+        if is_dispatcher(&token.text) && is_at(index + 1, "(") {
+            let is_chain = token.is("NV_DISPATCH_TARGET");
+            conditions.extend(dispatch(
+                tokens,
+                &ends,
+                index + 1,
+                is_chain,
+                macros.compiler.target,
+            ));
+        }
+        if !token.is("if") {
+            continue;
+        }
+        // `constexpr` may be spelled by a macro.
+        let is_constant = tokens.get(index + 1).is_some_and(Token::is_word);
+        let open = index + 1 + usize::from(is_constant);
+        if !is_at(open, "(") || ends[open] < open + 2 {
+            continue;
+        }
+        let condition = &tokens[open + 1..ends[open] - 1];
+        let condition = &condition[..condition.len().min(LONGEST_CONDITION)];
+        let then = ends[open]..statement_ends[ends[open]];
+        let otherwise = match is_at(then.end, "else") {
+            true => then.end..statement_ends[then.end + 1],
+            false => then.end..then.end,
+        };
+        statement_ends[index] = otherwise.end;
+        if is_constant
+            || condition
+                .iter()
+                .any(|word| word.text.starts_with("__CUDA_ARCH"))
+        {
+            let truth = Truth::of(evaluate(condition, macros, token.offset, &[], false));
+            conditions.extend([(then, truth), (otherwise, truth.negated())]);
+        }
+    }
+    truths(tokens.len(), &conditions)
+}
+
+/// The arms of the dispatcher whose parenthesis is at `open`. A chain has a query before each arm;
+/// the others have one query, and an arm for each answer.
+fn dispatch(
+    tokens: &[Token<'_>],
+    ends: &[usize],
+    open: usize,
+    is_chain: bool,
+    target: Option<Target>,
+) -> Vec<(Range<usize>, Truth)> {
+    let (mut arguments, mut start, mut index) = (Vec::new(), open + 1, open + 1);
+    while index < ends[open] {
+        if tokens[index].is(",") || index + 1 == ends[open] {
+            arguments.push(start..index);
+            start = index + 1;
+        }
+        index = ends[index];
+    }
+    let answer = |query: &Range<usize>| match &tokens[query.clone()] {
+        [word] => Truth::of(query_holds(&word.text, target)),
+        _ => Truth::Maybe,
+    };
+    let (mut arms, mut is_open) = (Vec::new(), Truth::Yes);
+    let mut arguments = arguments.into_iter();
+    while let Some(first) = arguments.next() {
+        if !is_chain && !arms.is_empty() {
+            arms.push((first, is_open));
+        } else if let Some(arm) = arguments.next() {
+            arms.push((arm, is_open.min(answer(&first))));
+            is_open = is_open.min(answer(&first).negated());
+        }
+    }
+    arms
+}
+
+/// The answer, in code for the GPU, to a query such as `NV_PROVIDES_SM_90`.
+fn query_holds(query: &str, target: Option<Target>) -> Option<bool> {
+    let Some((question, named)) = query.split_once("_SM_") else {
+        return match query {
+            "NV_IS_DEVICE" | "NV_ANY_TARGET" => Some(true),
+            "NV_IS_HOST" | "NV_NO_TARGET" => Some(false),
+            _ => None,
+        };
+    };
+    let (target, named) = (target?, named.parse::<Target>().ok()?);
+    match (question, named.flavor) {
+        ("NV_PROVIDES", _) => Some(target.number >= named.number),
+        ("NV_IS_EXACTLY", _) => Some(target.number == named.number),
+        ("NV_HAS_FEATURE", Flavor::Arch) => Some(target == named),
+        ("NV_HAS_FEATURE", Flavor::Family) if target.flavor == Flavor::Plain => Some(false),
+        ("NV_HAS_FEATURE", Flavor::Family) if target.number == named.number => Some(true),
+        _ => None,
+    }
+}

@@ -1,0 +1,315 @@
+//! The `asm` statements of C, C++ and CUDA, in each way that undecided conditions allow.
+
+mod branches;
+mod compiler;
+mod condition;
+mod expand;
+mod macros;
+mod preprocess;
+mod project;
+mod statement;
+mod unit;
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::path::Path;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+pub use compiler::Define;
+pub(super) use compiler::{Compiler, predefined};
+pub(super) use project::{Headers, Project};
+
+use super::lexer::Token;
+use super::snippet::{Extraction, Origin, Snippet, Truth};
+use super::{File, Language, Reading, loose};
+use expand::{Expander, Mode, Stop};
+use macros::{Choice, admits};
+use preprocess::{Preprocessed, preprocess};
+use project::macros_that_reach;
+use statement::{MOST_QUALIFIERS, is_asm_keyword};
+use unit::{Macro, Unit};
+
+/// The most ways in which one statement is read.
+const MOST_VARIANTS: usize = 64;
+/// The macros of a file may make this many tokens, and this many more for each of its own.
+const FUEL: (usize, usize) = (4_000_000, 100);
+
+/// What each build finds in a file.
+pub(super) fn extract(
+    file: &File,
+    project: &Project<'_>,
+    readings: &[Reading<'_>],
+) -> Vec<Extraction> {
+    let unit = Unit::parse(&file.text);
+    let extract = |reading| extract_unit(&unit, &file.path, project, reading);
+    readings.iter().map(extract).collect()
+}
+
+/// What a string holds that is itself CUDA.
+pub(super) fn extract_embedded(text: &str, reading: &Reading<'_>) -> Extraction {
+    extract_unit(
+        &Unit::parse(text),
+        Path::new(""),
+        &Project::default(),
+        reading,
+    )
+}
+
+fn extract_unit(
+    unit: &Unit<'_>,
+    path: &Path,
+    project: &Project<'_>,
+    reading: &Reading<'_>,
+) -> Extraction {
+    let is_shared_lead = |word: &str| is_asm_keyword(word) || project.is_asm_macro(word);
+    let own_macros = unit.macros().chain(reading.compiler.predefined.macros());
+    let own_leads = macros_that_reach(own_macros, is_shared_lead);
+    let leads_to_asm = |word: &str| {
+        (is_shared_lead(word) || own_leads.contains(word)) && !branches::is_dispatcher(word)
+    };
+    let matters = |token: &Token<'_>| {
+        (token.is_word() && leads_to_asm(&token.text)) || loose::may_hold_ptx(token, reading)
+    };
+    if own_leads.is_empty() && !unit.code.iter().any(matters) {
+        return Extraction::default();
+    }
+    let file = preprocess(unit, path, project, reading.compiler);
+    let mut finder = Finder {
+        file: &file,
+        reading,
+        leads_to_asm: &leads_to_asm,
+        fuel: Cell::new(FUEL.0 + FUEL.1 * file.tokens.len()),
+        used: FxHashSet::default(),
+        taken: FxHashSet::default(),
+        found: Extraction::default(),
+    };
+    let mut presence = branches::reach(&file.tokens, &file.macros);
+    let mut compiled = FxHashSet::default();
+    for (index, token) in file.tokens.iter().enumerate() {
+        if !file.guards[index].is_empty() {
+            presence[index] = presence[index].min(Truth::Maybe);
+        }
+        if presence[index] != Truth::No && token.is_word() && leads_to_asm(&token.text) {
+            compiled.insert(token.offset);
+            finder.statement(index, presence[index]);
+        }
+    }
+    for (definition, offset, guard) in &file.definitions {
+        finder.definition(definition, *offset, guard);
+    }
+    let Finder {
+        mut found, taken, ..
+    } = finder;
+    loose::find(
+        &file.tokens,
+        Language::C,
+        &taken,
+        reading,
+        |index| presence[index],
+        &mut found,
+    );
+    let starts =
+        (0..unit.code.len()).filter(|&index| statement::qualifiers(&unit.code[index..]).is_some());
+    let offsets = starts.map(|index| unit.code[index].offset);
+    found.left_out = offsets
+        .filter(|offset| !compiled.contains(offset))
+        .collect();
+    found
+}
+
+struct Finder<'f, 'p> {
+    file: &'f Preprocessed<'p>,
+    reading: &'f Reading<'f>,
+    leads_to_asm: &'f dyn Fn(&str) -> bool,
+    fuel: Cell<usize>,
+    /// The macros that were expanded, by their addresses.
+    used: FxHashSet<*const Macro<'p>>,
+    /// The offsets of the literals that are part of a statement.
+    taken: FxHashSet<usize>,
+    found: Extraction,
+}
+
+/// One way to read a statement.
+struct Variant<'p> {
+    tokens: Vec<Token<'p>>,
+    /// How many conditions had to be chosen for it.
+    choices: usize,
+}
+
+impl<'p> Finder<'_, 'p> {
+    /// Reads the `asm` statement, or the use of a macro, that starts at a token.
+    fn statement(&mut self, index: usize, truth: Truth) {
+        let (file, first) = (self.file, &self.file.tokens[index]);
+        let origin = if is_asm_keyword(&first.text) {
+            Origin::Assembly
+        } else {
+            Origin::Expansion
+        };
+        let mut end = first.end();
+        let variants = self.variants(&file.guards[index], first.offset, &[], |finder, choices| {
+            let tokens = finder.written(index, choices)?;
+            end = tokens.last().map_or(end, Token::end).max(end);
+            Ok(tokens)
+        });
+        self.add(variants, first.offset..end, origin, truth);
+    }
+
+    /// Reads the statements in the body of a macro, whose parameters are then not known.
+    fn definition(&mut self, definition: &'p Macro<'p>, offset: usize, guard: &[Choice]) {
+        let body = &definition.body;
+        if !(0..body.len()).any(|index| statement::qualifiers(&body[index..]).is_some()) {
+            return;
+        }
+        let is_used = self.used.contains(&std::ptr::from_ref(definition));
+        let parameters = definition.parameters.iter().flatten();
+        let opaque = parameters
+            .chain([&definition.name])
+            .map(|name| &**name)
+            .collect_vec();
+        let variants = self.variants(guard, offset, &opaque, |_, _| Ok(body.clone()));
+        let span = offset..body.last().map_or(offset, Token::end);
+        self.add(variants, span, Origin::Definition { is_used }, Truth::Maybe);
+    }
+
+    /// The tokens from `start` to the end of the parentheses that follow it, given `choices`.
+    fn written(&mut self, start: usize, choices: &[Choice]) -> Result<Vec<Token<'p>>, Stop> {
+        let (mut tokens, mut depth) = (Vec::new(), 0);
+        for (token, guard) in self.file.tokens[start..]
+            .iter()
+            .zip(&self.file.guards[start..])
+        {
+            self.fuel
+                .set(self.fuel.get().checked_sub(1).ok_or(Stop::TooLong)?);
+            let is_qualifier = token.is_word() && tokens.len() <= MOST_QUALIFIERS;
+            let admitted = admits(choices, guard);
+            if depth == 0 && admitted != Ok(false) && !is_qualifier && !token.is("(") {
+                break;
+            }
+            if !admitted.map_err(Stop::Undecided)? {
+                continue;
+            }
+            tokens.push(token.clone());
+            depth = depth + usize::from(token.is("(")) - usize::from(token.is(")"));
+            if depth == 0 && token.is(")") {
+                break;
+            }
+        }
+        Ok(tokens)
+    }
+
+    /// The expansion of some tokens under each choice of the conditions that it depends on. `None` if
+    /// there are too many, or if one is too long.
+    fn variants(
+        &mut self,
+        guard: &[Choice],
+        at: usize,
+        opaque: &[&'p str],
+        mut written: impl FnMut(&mut Self, &[Choice]) -> Result<Vec<Token<'p>>, Stop>,
+    ) -> Option<Vec<Variant<'p>>> {
+        let (mut pending, mut variants) = (vec![guard.to_vec()], Vec::new());
+        while let Some(choices) = pending.pop() {
+            let expanded = written(self, &choices).and_then(|tokens| {
+                let mut expander = Expander {
+                    macros: &self.file.macros,
+                    at,
+                    choices: &choices,
+                    fuel: &self.fuel,
+                    active: opaque.to_vec(),
+                    used: Vec::new(),
+                };
+                let expanded = expander.expand(&tokens, Mode::Statement(self.leads_to_asm), 0)?;
+                self.used
+                    .extend(expander.used.into_iter().map(std::ptr::from_ref));
+                Ok(expanded)
+            });
+            match expanded {
+                Ok(tokens) => {
+                    let choices = choices.len() - guard.len();
+                    variants.push(Variant { tokens, choices });
+                }
+                Err(Stop::Undecided(condition))
+                    if variants.len() + pending.len() < MOST_VARIANTS =>
+                {
+                    pending.extend(
+                        [false, true].map(|holds| [&choices[..], &[(condition, holds)]].concat()),
+                    );
+                }
+                Err(_) => return None,
+            }
+        }
+        Some(variants)
+    }
+
+    fn add(
+        &mut self,
+        variants: Option<Vec<Variant<'p>>>,
+        span: Range<usize>,
+        origin: Origin,
+        truth: Truth,
+    ) {
+        let Some(variants) = variants else {
+            let why = "its macros and conditions give too much text; decide some with -D or -U";
+            return self.found.unread.push((span, why));
+        };
+        let by_variant = variants
+            .iter()
+            .map(|it| self.snippets(it, &span, origin))
+            .collect_vec();
+        // A statement that only some variants have may not be compiled.
+        let truth = truth.min(if by_variant.iter().map(Vec::len).all_equal() {
+            Truth::Yes
+        } else {
+            Truth::Maybe
+        });
+        for mut snippet in by_variant.into_iter().flatten() {
+            snippet.presence[0] = snippet.presence[0].min(truth);
+            // Its uses show what fills the holes.
+            let is_shown_by_uses = origin == Origin::Definition { is_used: true }
+                && !(snippet.is_complete() && snippet.has_known_operands);
+            if !is_shown_by_uses {
+                self.found.add_assembly(snippet, self.reading.lexicon);
+            }
+        }
+    }
+
+    fn snippets(
+        &mut self,
+        variant: &Variant<'p>,
+        span: &Range<usize>,
+        origin: Origin,
+    ) -> Vec<Snippet> {
+        let tokens = &variant.tokens;
+        let reach =
+            (origin != Origin::Assembly).then(|| branches::reach(tokens, &self.file.macros));
+        let (mut snippets, mut index) = (Vec::new(), 0);
+        while index < tokens.len() {
+            // A statement among a macro's arguments is read where it stands.
+            let is_argument = origin == Origin::Expansion && !tokens[index].is_expanded;
+            if is_argument || statement::qualifiers(&tokens[index..]).is_none() {
+                index += 1;
+                continue;
+            }
+            let Some((snippet, after)) = statement::read(&tokens[index..], origin) else {
+                self.found
+                    .unread
+                    .push((span.clone(), "its parentheses do not match"));
+                break;
+            };
+            let end = tokens.len() - after.len();
+            let literals = tokens[index..end].iter().filter(|token| token.is_string());
+            self.taken.extend(literals.map(|token| token.offset));
+            let truth = reach.as_ref().map_or(Truth::Yes, |reach| reach[index]);
+            snippets.extend((truth != Truth::No).then(|| Snippet {
+                span: span.clone(),
+                ordinal: snippets.len(),
+                is_guess: variant.choices > 1,
+                presence: vec![truth],
+                ..snippet
+            }));
+            index = end;
+        }
+        snippets
+    }
+}

@@ -1,0 +1,155 @@
+//! One `asm` statement of C, after its macros are expanded.
+
+use super::condition::integer;
+use crate::reader::{Binding, Holds};
+use crate::source::Language;
+use crate::source::brackets::{enclosed, split};
+use crate::source::lexer::Token;
+use crate::source::snippet::{Declared, Dialect, Origin, Snippet};
+use crate::source::template::{Entry, bindings, render};
+use crate::source::text::Text;
+
+/// The most words between `asm` and its parenthesis.
+pub(super) const MOST_QUALIFIERS: usize = 3;
+
+pub(super) fn is_asm_keyword(word: &str) -> bool {
+    matches!(word, "asm" | "__asm" | "__asm__")
+}
+
+/// The words between the keyword that `tokens` starts with and its parenthesis, if it is that of an
+/// `asm` statement.
+pub(super) fn qualifiers<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let (keyword, rest) = tokens
+        .split_first()
+        .filter(|(first, _)| is_asm_keyword(&first.text))?;
+    let count = rest
+        .iter()
+        .take(MOST_QUALIFIERS)
+        .take_while(|it| it.is_word())
+        .count();
+    (keyword.is_word() && rest.get(count)?.is("(")).then_some(&rest[..count])
+}
+
+/// Reads the statement that `tokens` starts with, and gives the tokens after it too.
+pub(super) fn read<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    origin: Origin,
+) -> Option<(Snippet, &'t [Token<'a>])> {
+    let qualifiers = qualifiers(tokens)?;
+    let (inside, after) = enclosed(&tokens[1 + qualifiers.len()..])?;
+    let (start, end) = (
+        tokens[0].offset,
+        tokens[tokens.len() - after.len() - 1].end(),
+    );
+    let span = start..end.max(start);
+    let sections = split(inside, ":");
+    let section = |index: usize| sections.get(index).copied().unwrap_or_default();
+
+    let mut faults = Vec::new();
+    let mut entries = Some(Vec::new());
+    for (index, is_output) in [(1, true), (2, false)] {
+        for operand in split(section(index), ",")
+            .into_iter()
+            .filter(|it| !it.is_empty())
+        {
+            entries = entries.and_then(|mut entries| {
+                entries.push(entry(operand, is_output, &entries, &mut faults)?);
+                Some(entries)
+            });
+        }
+    }
+    // An unknown macro at the end can hold the colons too.
+    let is_basic = sections.len() == 1;
+    if is_basic && inside.last().is_some_and(|last| !last.is_string()) {
+        entries = None;
+    }
+    let mut text = template(section(0));
+    if !is_basic || entries.is_none() {
+        text = render(&text, Dialect::C, entries.as_deref());
+    }
+    // A word that is not understood may be a macro for what is looked for.
+    let is_volatile =
+        section(1).is_empty() || qualifiers.iter().any(|it| !it.text.contains("inline"));
+    let uses_memory = section(3)
+        .iter()
+        .any(|clobber| clobber.is("\"memory\"") || clobber.is_word());
+    let declared = entries.is_some().then_some(Declared {
+        is_volatile,
+        reads_memory: uses_memory,
+        writes_memory: uses_memory,
+        dialect: Dialect::C,
+    });
+    let snippet = Snippet {
+        declared,
+        faults,
+        ..Snippet::new(text, span, origin, bindings(entries))
+    };
+    Some((snippet, after))
+}
+
+/// With a hole for each macro that is not known, and its arguments.
+fn template(mut tokens: &[Token<'_>]) -> Text {
+    let mut text = Text::default();
+    while let [token, rest @ ..] = tokens {
+        text.push_literal(token, Language::C);
+        tokens = enclosed(rest)
+            .filter(|_| token.is_word())
+            .map_or(rest, |(_, after)| after);
+    }
+    text
+}
+
+/// `[name] "=r"(value)`. `None` if that is not what the tokens are.
+fn entry(
+    tokens: &[Token<'_>],
+    is_output: bool,
+    earlier: &[Entry],
+    faults: &mut Vec<(usize, String)>,
+) -> Option<Entry> {
+    let (name, tokens) = match enclosed(tokens) {
+        Some(([name], rest)) if tokens[0].is("[") => (Some(name.text.to_string()), rest),
+        _ => (None, tokens),
+    };
+    let (literals, rest) = tokens.split_at(tokens.iter().take_while(|it| it.is_string()).count());
+    let (value, after) = enclosed(rest)?;
+    let constraint = template(literals);
+    if literals.is_empty() || !after.is_empty() || constraint.has_holes() {
+        return None;
+    }
+    let constraint = constraint.as_str();
+    let mut report = |fault: &str| {
+        faults.push((
+            literals[0].offset,
+            format!("the constraint \"{constraint}\" {fault}"),
+        ))
+    };
+    let Some(entry) = Entry::of_constraint(constraint, integer(value), earlier) else {
+        report("is not one for PTX; use \"h\", \"r\", \"l\", \"q\", \"f\", \"d\" or \"n\"");
+        let binding = Binding {
+            written: format!("\"{constraint}\""),
+            holds: Holds::Unknown,
+            is_output,
+        };
+        return Some(Entry {
+            name,
+            binding,
+            is_text: false,
+        });
+    };
+    match (is_output, constraint.starts_with(['=', '+'])) {
+        (true, false) => {
+            report("stands among the outputs, so it needs `=` or `+`; inputs follow a second `:`")
+        }
+        (false, true) => report("stands among the inputs; outputs follow the first `:`"),
+        _ => {}
+    }
+    let binding = Binding {
+        is_output: is_output || entry.binding.is_output,
+        ..entry.binding
+    };
+    Some(Entry {
+        name,
+        binding,
+        ..entry
+    })
+}

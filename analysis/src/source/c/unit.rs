@@ -1,0 +1,144 @@
+//! A file of C, cut into its directives and its other tokens.
+
+use std::borrow::Cow;
+
+use crate::source::Language;
+use crate::source::lexer::{Kind, Lexer, Token};
+
+const VARIADIC: &str = "__VA_ARGS__";
+
+#[derive(Debug)]
+pub(super) struct Macro<'a> {
+    pub name: Cow<'a, str>,
+    /// `None` if it takes no list.
+    pub parameters: Option<Vec<Cow<'a, str>>>,
+    /// Whether the last parameter takes all further arguments.
+    pub is_variadic: bool,
+    pub body: Vec<Token<'a>>,
+}
+
+#[derive(Debug)]
+pub(super) enum Directive<'a> {
+    /// `#ifdef X` has the tokens of `#if defined X`.
+    If(Vec<Token<'a>>),
+    /// `#else` has no condition.
+    Else(Option<Vec<Token<'a>>>),
+    EndIf,
+    Define(Macro<'a>),
+    Undefine(Cow<'a, str>),
+    Include(String),
+}
+
+#[derive(Debug)]
+pub(super) struct Line<'a> {
+    pub directive: Directive<'a>,
+    pub offset: usize,
+    /// The number of other tokens before it.
+    pub position: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Unit<'a> {
+    pub lines: Vec<Line<'a>>,
+    pub code: Vec<Token<'a>>,
+}
+
+impl<'a> Unit<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        Self::parse_keeping(text, true)
+    }
+
+    /// Of a header only the directives matter.
+    pub fn parse_directives(text: &'a str) -> Self {
+        Self::parse_keeping(text, false)
+    }
+
+    fn parse_keeping(text: &'a str, keeps_code: bool) -> Self {
+        let mut unit = Self::default();
+        let mut tokens = Lexer::new(text, Language::C).peekable();
+        while let Some(token) = tokens.next() {
+            if !(token.starts_line && token.is("#")) {
+                unit.code.extend(keeps_code.then_some(token));
+                continue;
+            }
+            let words = std::iter::from_fn(|| tokens.next_if(|next| !next.starts_line));
+            unit.lines
+                .extend(directive(words.collect()).map(|directive| Line {
+                    directive,
+                    offset: token.offset,
+                    position: unit.code.len(),
+                }));
+        }
+        unit
+    }
+
+    pub fn macros(&self) -> impl Iterator<Item = &Macro<'a>> {
+        self.lines.iter().filter_map(|line| match &line.directive {
+            Directive::Define(definition) => Some(definition),
+            _ => None,
+        })
+    }
+}
+
+fn directive(tokens: Vec<Token<'_>>) -> Option<Directive<'_>> {
+    let [keyword, rest @ ..] = &tokens[..] else {
+        return None;
+    };
+    let condition = |start: &[(&'static str, Kind)]| {
+        let made = |&(text, kind): &(&'static str, Kind)| Token {
+            kind,
+            text: text.into(),
+            ..*keyword
+        };
+        start.iter().map(made).chain(rest.iter().cloned()).collect()
+    };
+    let (not, defined) = (("!", Kind::Mark), ("defined", Kind::Word));
+    Some(match &*keyword.text {
+        "if" => Directive::If(condition(&[])),
+        "ifdef" => Directive::If(condition(&[defined])),
+        "ifndef" => Directive::If(condition(&[not, defined])),
+        "elif" => Directive::Else(Some(condition(&[]))),
+        "elifdef" => Directive::Else(Some(condition(&[defined]))),
+        "elifndef" => Directive::Else(Some(condition(&[not, defined]))),
+        "else" => Directive::Else(None),
+        "endif" => Directive::EndIf,
+        "define" => Directive::Define(definition(rest)?),
+        "undef" => Directive::Undefine(rest.first()?.text.clone()),
+        "include" => {
+            let name: String = rest.iter().map(|token| &*token.text).collect();
+            Directive::Include(name.trim_matches(['"', '<', '>']).to_owned())
+        }
+        _ => return None,
+    })
+}
+
+fn definition<'a>(tokens: &[Token<'a>]) -> Option<Macro<'a>> {
+    let [name, rest @ ..] = tokens else {
+        return None;
+    };
+    let mut definition = Macro {
+        name: name.text.clone(),
+        parameters: None,
+        is_variadic: false,
+        body: rest.to_vec(),
+    };
+    if rest
+        .first()
+        .is_some_and(|open| open.is("(") && open.offset == name.end())
+    {
+        let close = rest.iter().position(|token| token.is(")"))?;
+        let list = &rest[1..close];
+        let parameter = |tokens: &[Token<'a>]| match tokens.first()? {
+            dots if dots.is("...") => Some(VARIADIC.into()),
+            name => Some(name.text.clone()),
+        };
+        definition.parameters = Some(
+            list.split(|token| token.is(","))
+                .filter_map(parameter)
+                .collect(),
+        );
+        definition.is_variadic = list.last().is_some_and(|last| last.is("..."));
+        definition.body = rest[close + 1..].to_vec();
+    }
+    Some(definition)
+}

@@ -1,0 +1,271 @@
+//! C, Rust, Python or Julia as tokens, without white space and comments.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memmem};
+
+use super::Language;
+
+/// The marks of several characters that are told apart.
+const OPERATORS: [&str; 13] = [
+    "...", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>", "##", "+=", "*=", "=>",
+];
+/// The most characters before the parenthesis of a raw string of C++.
+const LONGEST_DELIMITER: usize = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Word,
+    Number,
+    /// With its prefix and its quotes. `opening` and `closing` count their bytes.
+    String {
+        opening: u16,
+        closing: u16,
+    },
+    Mark,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Token<'a> {
+    pub kind: Kind,
+    pub text: Cow<'a, str>,
+    pub offset: usize,
+    pub starts_line: bool,
+    /// Whether it comes from a macro, so that `offset` is that of the macro's use.
+    pub is_expanded: bool,
+}
+
+impl Token<'_> {
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text
+    }
+
+    pub fn is_word(&self) -> bool {
+        self.kind == Kind::Word
+    }
+
+    pub fn is_string(&self) -> bool {
+        matches!(self.kind, Kind::String { .. })
+    }
+
+    pub fn opens(&self) -> bool {
+        matches!(&*self.text, "(" | "[" | "{")
+    }
+
+    pub fn closes(&self) -> bool {
+        matches!(&*self.text, ")" | "]" | "}")
+    }
+
+    pub fn end(&self) -> usize {
+        self.offset + if self.is_expanded { 0 } else { self.text.len() }
+    }
+}
+
+pub(super) struct Lexer<'a> {
+    text: &'a str,
+    language: Language,
+    offset: usize,
+    at_line_start: bool,
+}
+
+fn is_letter(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+fn line_length(bytes: &[u8]) -> usize {
+    memchr(b'\n', bytes).unwrap_or(bytes.len())
+}
+
+/// The length of a comment that can hold others.
+fn nested_comment(bytes: &[u8], open: &[u8], close: &[u8]) -> usize {
+    let (mut length, mut depth) = (open.len(), 1);
+    while depth > 0 && length < bytes.len() {
+        if bytes[length..].starts_with(close) {
+            (length, depth) = (length + close.len(), depth - 1);
+        } else if bytes[length..].starts_with(open) {
+            (length, depth) = (length + open.len(), depth + 1);
+        } else {
+            length += 1;
+        }
+    }
+    length
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str, language: Language) -> Self {
+        Self {
+            text,
+            language,
+            offset: 0,
+            at_line_start: true,
+        }
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.offset..]
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            let rest = self.rest();
+            self.offset += match (rest, self.language) {
+                ([b'\n', ..], _) => {
+                    self.at_line_start = true;
+                    1
+                }
+                ([b' ' | b'\t'..=b'\r', ..], _) => 1,
+                ([b'\\', b'\n', ..], _) => 2,
+                ([b'\\', b'\r', b'\n', ..], _) => 3,
+                ([b'/', b'/', ..], Language::C) => continued_line(rest),
+                ([b'/', b'/', ..], Language::Rust) => line_length(rest),
+                ([b'/', b'*', inside @ ..], Language::C) => {
+                    memmem::find(inside, b"*/").map_or(rest.len(), |length| length + "/**/".len())
+                }
+                ([b'/', b'*', ..], Language::Rust) => nested_comment(rest, b"/*", b"*/"),
+                ([b'#', b'=', ..], Language::Julia) => nested_comment(rest, b"#=", b"=#"),
+                ([b'#', ..], Language::Python | Language::Julia) => line_length(rest),
+                _ => return,
+            };
+        }
+    }
+
+    fn word_length(&self) -> usize {
+        let takes_dollars = self.language == Language::C;
+        let bytes = self.rest().iter();
+        bytes
+            .take_while(|&&byte| is_letter(byte) || (takes_dollars && byte == b'$'))
+            .count()
+    }
+
+    /// C++ parts digits with apostrophes.
+    fn number_length(&self) -> usize {
+        let (rest, mut length) = (self.rest(), 1);
+        loop {
+            match rest[length..] {
+                [byte, ..] if is_letter(byte) => length += 1,
+                [b'.' | b'\'', b'0'..=b'9', ..] => length += 2,
+                [b'\'', byte, ..] if byte.is_ascii_hexdigit() && self.language == Language::C => {
+                    length += 2
+                }
+                _ => return length,
+            }
+        }
+    }
+
+    /// The string that starts here, after a word of `prefix` bytes.
+    fn string(&self, prefix: usize) -> Option<(Kind, usize)> {
+        let (word, rest) = self.rest().split_at(prefix);
+        let raw = |opening: usize, closing: &[u8]| {
+            let found = memmem::find(&rest[opening..], closing);
+            let closing = found.map_or(0, |_| closing.len());
+            let length = found.map_or(rest.len(), |inside| opening + inside + closing);
+            (opening, closing, length)
+        };
+        let is_prefix = match self.language {
+            Language::C => matches!(
+                word,
+                b"" | b"L" | b"u" | b"U" | b"u8" | b"R" | b"LR" | b"u8R"
+            ),
+            Language::Rust => matches!(word, b"" | b"b" | b"c" | b"r" | b"br" | b"cr"),
+            Language::Julia => matches!(word, b"" | b"raw" | b"r"),
+            _ => word.len() <= 2 && word.iter().all(|letter| b"rRbBuUfF".contains(letter)),
+        };
+        let (opening, closing, length) = match (rest, self.language) {
+            _ if !is_prefix => return None,
+            ([b'"', after @ ..], Language::C) if word.ends_with(b"R") => {
+                let delimiter = after
+                    .iter()
+                    .take(LONGEST_DELIMITER + 1)
+                    .position(|&it| it == b'(')?;
+                raw(delimiter + 2, &[b")", &after[..delimiter], b"\""].concat())
+            }
+            ([b'"' | b'#', ..], Language::Rust) if word.ends_with(b"r") => {
+                let hashes = rest
+                    .iter()
+                    .take(usize::from(u8::MAX))
+                    .take_while(|&&it| it == b'#')
+                    .count();
+                rest.get(hashes).filter(|&&quote| quote == b'"')?;
+                raw(hashes + 1, &[b"\"", &rest[..hashes]].concat())
+            }
+            ([b'"', b'"', b'"', ..], Language::Python | Language::Julia)
+            | ([b'\'', b'\'', b'\'', ..], Language::Python) => quoted(rest, 3, true),
+            ([b'"', ..], Language::Rust | Language::Julia) => quoted(rest, 1, true),
+            ([b'"', ..], _) | ([b'\'', ..], Language::Python) => quoted(rest, 1, false),
+            _ => return None,
+        };
+        let kind = Kind::String {
+            opening: (prefix + opening) as u16,
+            closing: closing as u16,
+        };
+        Some((kind, prefix + length))
+    }
+
+    /// A character literal counts as a mark. Any other apostrophe is a lifetime's, an adjoint or prose.
+    fn mark_length(&self) -> usize {
+        match self.rest() {
+            [b'\'', b'\\', b'"' | b'\'' | b'\\', b'\'', ..] => 4,
+            [b'\'', inside, b'\'', ..] if *inside != b'\n' && inside.is_ascii() => 3,
+            [_, b'.' | b'&' | b'|' | b'=' | b'<' | b'>' | b'#', ..] => {
+                let mut operators = OPERATORS.iter();
+                let found = operators.find(|it| self.rest().starts_with(it.as_bytes()));
+                found.map_or(1, |operator| operator.len())
+            }
+            _ => 1,
+        }
+    }
+}
+
+/// The length of a line, and of those that a backslash joins to it.
+fn continued_line(bytes: &[u8]) -> usize {
+    let mut length = line_length(bytes);
+    while length < bytes.len() && matches!(bytes[..length], [.., b'\\'] | [.., b'\\', b'\r']) {
+        length += 1 + line_length(&bytes[length + 1..]);
+    }
+    length
+}
+
+/// The lengths of the opening, of the closing and of the whole of a string with escapes. One that
+/// cannot span lines ends with its line, so that a stray quote hides no more.
+fn quoted(bytes: &[u8], quotes: usize, spans_lines: bool) -> (usize, usize, usize) {
+    let mut length = quotes;
+    loop {
+        match &bytes[length..] {
+            rest if rest.starts_with(&bytes[..quotes]) => return (quotes, quotes, length + quotes),
+            [b'\\', b'\r', b'\n', ..] => length += 3,
+            [b'\\', _, ..] => length += 2,
+            [] => return (quotes, 0, length),
+            [b'\n', ..] if !spans_lines => return (quotes, 0, length),
+            _ => length += 1,
+        }
+    }
+}
+
+impl<'a> Iterator for Lexer<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        self.skip_blanks();
+        let first = *self.rest().first()?;
+        let (kind, length) = if first.is_ascii_digit() {
+            (Kind::Number, self.number_length())
+        } else {
+            let word = self.word_length();
+            let may_be_string = matches!(self.rest().get(word), Some(b'"' | b'\'' | b'#'));
+            match may_be_string.then(|| self.string(word)).flatten() {
+                Some(string) => string,
+                None if word > 0 => (Kind::Word, word),
+                None => (Kind::Mark, self.mark_length()),
+            }
+        };
+        let offset = self.offset;
+        self.offset += length;
+        Some(Token {
+            kind,
+            text: Cow::Borrowed(&self.text[offset..self.offset]),
+            offset,
+            starts_line: std::mem::take(&mut self.at_line_start),
+            is_expanded: false,
+        })
+    }
+}

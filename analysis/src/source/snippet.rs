@@ -1,0 +1,235 @@
+//! What is found in a source file.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::lexicon::Lexicon;
+use super::text::Text;
+use crate::reader::{Binding, HOLE, Holds, Item, Reader};
+
+/// More than any real statement has.
+const MOST_OPERANDS: usize = 4096;
+
+/// Whether some code is compiled. The least of two is their conjunction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Truth {
+    No,
+    Maybe,
+    Yes,
+}
+
+impl Truth {
+    pub(super) fn of(value: Option<bool>) -> Self {
+        match value {
+            Some(true) => Self::Yes,
+            Some(false) => Self::No,
+            None => Self::Maybe,
+        }
+    }
+
+    pub(super) fn negated(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Maybe => Self::Maybe,
+            Self::Yes => Self::No,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    Assembly,
+    /// An `asm` statement in the body of a macro, and whether the file uses that macro.
+    Definition {
+        is_used: bool,
+    },
+    /// An `asm` statement that a macro expands to.
+    Expansion,
+    /// Statements in some other string, which may be a template or a part of a longer text.
+    Loose,
+    /// A string that is a spelling and no more.
+    Mention,
+}
+
+/// What an `asm` statement tells its compiler.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Declared {
+    /// It is never dropped or merged.
+    pub is_volatile: bool,
+    pub reads_memory: bool,
+    pub writes_memory: bool,
+    pub dialect: Dialect,
+}
+
+/// How a language writes inline assembly.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Dialect {
+    /// `%0`, with operand lists after colons.
+    C,
+    /// `{0}`.
+    Rust,
+    /// `$0`, with one string of constraints.
+    Llvm,
+}
+
+/// Some PTX, with `%0`, `%1` and so on for its operands.
+#[derive(Debug, Clone)]
+pub(crate) struct Snippet {
+    pub text: Text,
+    /// The statement or the string in the file.
+    pub span: Range<usize>,
+    /// Its place among the statements that one macro expands to.
+    pub ordinal: usize,
+    pub origin: Origin,
+    pub bindings: Vec<Binding>,
+    /// Whether the operand list could be read. If not, `bindings` takes anything.
+    pub has_known_operands: bool,
+    pub declared: Option<Declared>,
+    /// Where, in the text, a statement follows an unknown part that may be its start.
+    pub gaps: Vec<usize>,
+    /// Where, in the text, an unknown part between statements was.
+    pub omissions: Vec<usize>,
+    /// Where, in the text, a last statement starts that has no semicolon.
+    pub unterminated: Option<usize>,
+    /// Each offset in the file and message of an entry in the operand list that is wrong in itself.
+    pub faults: Vec<(usize, String)>,
+    /// Whether it takes several undecided conditions, which may exclude each other, to give it.
+    pub is_guess: bool,
+    /// Whether each build compiles it.
+    pub presence: Vec<Truth>,
+}
+
+/// A use of ptxgen's own crate.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Call {
+    /// By the last word of its path.
+    Function(String),
+    /// `ptx!`, by its spelling.
+    Macro(String),
+}
+
+/// What one file holds.
+#[derive(Debug, Default)]
+pub struct Extraction {
+    pub(crate) snippets: Vec<Snippet>,
+    /// Each `asm` statement that gave no snippet: its place, and why.
+    pub(crate) unread: Vec<(Range<usize>, &'static str)>,
+    pub(crate) calls: Vec<(usize, Call)>,
+    /// Where each `asm` statement starts that no build compiles.
+    pub(crate) left_out: Vec<usize>,
+}
+
+/// Holes at the start of a statement, and what follows them if that can start a statement too.
+static LEADING_HOLES: LazyLock<Regex> = LazyLock::new(|| {
+    let hole = regex::escape(HOLE);
+    let pattern =
+        format!(r"(?:\A|[;{{}}])\s*((?:{hole}\s*)+)(?:[a-z]\w*\.[a-z]|\.reg\b|[@{{}}]|\z)");
+    Regex::new(&pattern).expect("the pattern is valid")
+});
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("%([0-9]+)").expect("the pattern is valid"));
+
+impl Snippet {
+    /// `bindings` is `None` if the operand list is not known.
+    pub(super) fn new(
+        text: Text,
+        span: Range<usize>,
+        origin: Origin,
+        bindings: Option<Vec<Binding>>,
+    ) -> Self {
+        let mut snippet = Self {
+            has_known_operands: bindings.is_some(),
+            bindings: bindings.unwrap_or_else(|| unknown_bindings(text.as_str())),
+            text,
+            span,
+            ordinal: 0,
+            origin,
+            declared: None,
+            gaps: Vec::new(),
+            omissions: Vec::new(),
+            unterminated: None,
+            faults: Vec::new(),
+            is_guess: false,
+            presence: vec![Truth::Yes],
+        };
+        snippet.remove_leading_holes();
+        snippet.terminate();
+        snippet
+    }
+
+    /// Keeps an unknown macro from hiding the statement after it.
+    fn remove_leading_holes(&mut self) {
+        let mut at = 0;
+        while let Some(holes) = LEADING_HOLES
+            .captures_at(self.text.as_str(), at)
+            .and_then(|it| it.get(1))
+        {
+            let (part, is_touching) = (holes.range(), holes.as_str().ends_with(HOLE));
+            at = part.end;
+            self.omissions.push(part.start);
+            self.gaps.extend(is_touching.then_some(part.end));
+            self.text.blank(part);
+        }
+    }
+
+    /// Lets a last statement be read that has no semicolon.
+    fn terminate(&mut self) {
+        let text = self.text.as_str();
+        let end = text.trim_end();
+        if end.ends_with([';', '}']) && !end.ends_with("}}") && end.contains(';') {
+            return;
+        }
+        let (mut reader, mut fault) = (Reader::new(text), None);
+        while let Some(item) = reader.next_item() {
+            fault = match item {
+                Item::Fault { offset, message } if message == Reader::NO_SEMICOLON => Some(offset),
+                _ => None,
+            };
+        }
+        if fault.is_some() {
+            self.unterminated = fault;
+            self.text.push("\n;", self.text.origin(text.len()));
+        }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.omissions.is_empty() && !self.text.has_holes()
+    }
+
+    pub fn is_assembly(&self) -> bool {
+        !matches!(self.origin, Origin::Loose | Origin::Mention)
+    }
+}
+
+fn unknown_bindings(text: &str) -> Vec<Binding> {
+    let indices = PLACEHOLDER.captures_iter(text);
+    let last = indices
+        .filter_map(|found| found[1].parse::<usize>().ok())
+        .max();
+    let unknown = Binding {
+        written: "something unknown".to_owned(),
+        holds: Holds::Unknown,
+        is_output: true,
+    };
+    vec![unknown; last.map_or(0, |last| last.min(MOST_OPERANDS) + 1)]
+}
+
+impl Extraction {
+    /// Adds the snippet of an `asm` statement, unless that is empty or for another processor.
+    pub(super) fn add_assembly(&mut self, snippet: Snippet, lexicon: &Lexicon<'_>) {
+        let text = snippet.text.as_str();
+        if lexicon.is_ptx(text, snippet.unterminated.is_none()) || !snippet.is_complete() {
+            self.snippets.push(snippet);
+        } else if Reader::new(text).next_item().is_some() {
+            self.unread
+                .push((snippet.span, "it does not look like PTX"));
+        }
+    }
+
+    /// The number of `asm` statements that no build compiles.
+    pub fn left_out(&self) -> usize {
+        self.left_out.len()
+    }
+}

@@ -1,0 +1,83 @@
+//! One thing that `check` says of one place.
+
+use itertools::Itertools;
+use ptxgen_analysis::check::{Code, Finding, Severity};
+use ptxgen_analysis::reader::{Lines, Position};
+use ptxgen_isa_db::Target;
+use serde::Serialize;
+
+use crate::output::{BOLD, DIM, ERROR, WARNING, counted, printable};
+
+const LONGEST_EXCERPT: usize = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Diagnostic {
+    pub severity: Level,
+    pub code: Code,
+    #[serde(flatten)]
+    pub position: Position,
+    pub message: String,
+    pub spelling: Option<String>,
+    /// The targets that it holds for; none if it holds for any.
+    pub targets: Vec<Target>,
+    /// The first and the last line of its statement.
+    #[serde(skip)]
+    pub lines: [usize; 2],
+    /// Its line, from its column on.
+    #[serde(skip)]
+    pub excerpt: String,
+    /// Its column, counted in characters.
+    #[serde(skip)]
+    pub character: usize,
+}
+
+impl Diagnostic {
+    pub fn new(finding: &Finding, offset: usize, lines: &Lines<'_>) -> Self {
+        let position = lines.position(offset);
+        let line = lines.line(position.line);
+        let (before, after) = line
+            .split_at_checked(position.column - 1)
+            .unwrap_or((line, ""));
+        Self {
+            severity: match finding.severity {
+                Severity::Error => Level::Error,
+                Severity::Warning => Level::Warning,
+            },
+            code: finding.code,
+            position,
+            message: finding.message.clone(),
+            spelling: finding.subject.clone(),
+            targets: Vec::new(),
+            lines: [position.line; 2],
+            excerpt: after[..after.floor_char_boundary(LONGEST_EXCERPT)].to_owned(),
+            character: before.chars().count() + 1,
+        }
+    }
+
+    /// `more` counts the places with the same message that are not shown.
+    pub fn text(&self, file: &str, more: usize) -> String {
+        let Position { line, column } = self.position;
+        let (style, severity) = match self.severity {
+            Level::Error => (ERROR, "error"),
+            Level::Warning => (WARNING.bold(), "warning"),
+            Level::Note => (BOLD, "note"),
+        };
+        let more = match more {
+            0 => String::new(),
+            _ => format!(" (and in {})", counted(more, "more place")),
+        };
+        let (message, code) = (printable(&self.message), self.code.name());
+        let excerpt = printable(&self.excerpt.split_whitespace().join(" "));
+        format!(
+            "{file}:{line}:{column}: {style}{severity}:{style:#} {message}{more} [{code}]\n    {DIM}{excerpt}{DIM:#}\n"
+        )
+    }
+}

@@ -1,0 +1,94 @@
+//! The check of a PTX module.
+
+use anyhow::Result;
+use itertools::Itertools;
+use ptxgen::builtin;
+use ptxgen_analysis::check::{Checker, Finding, declared_target, declared_version, limits};
+use ptxgen_analysis::reader::{Lines, Module};
+use ptxgen_isa_db::Target;
+
+use super::diagnostic::Diagnostic;
+use super::floors::Floors;
+use super::report::{Contents, Report};
+use super::{Format, Question};
+use crate::files::Entry;
+
+pub fn check(entry: &Entry, text: &str, question: &Question<'_>) -> Result<Report> {
+    let module = Module::read(text)?;
+    let vocabulary = builtin::vocabulary()?;
+    let isa = question
+        .database
+        .lookup_with_neighbours(&module.spellings(), &vocabulary)?;
+    let checker = Checker::new(&isa, &vocabulary, || builtin::curated().ok());
+    let needs = checker.needs(&module);
+
+    let lines = Lines::new(text);
+    let mut diagnostics = Vec::new();
+    let mut add = |findings: &[Finding], target: Option<Target>| {
+        for finding in findings {
+            diagnostics.extend(finding.offsets.iter().map(|&offset| Diagnostic {
+                targets: Vec::from_iter(target),
+                ..Diagnostic::new(finding, offset, &lines)
+            }));
+        }
+    };
+    add(&needs.findings, None);
+    let mut targets = question.targets.clone();
+    if targets.is_empty() {
+        match declared_target(&module, &isa.manual) {
+            Ok(target) => targets.push(target),
+            Err(finding) => add(&[finding], None),
+        }
+    }
+    let version_for = |target: Option<Target>| {
+        // Whoever asks about another target would raise the version to one that has it.
+        let asked = target.filter(|_| !question.targets.is_empty());
+        let least = asked
+            .and_then(|it| isa.manual.targets.get(it))
+            .map(|info| info.since);
+        let raised =
+            declared_version(&module).map(|declared| least.map_or(declared, |it| it.max(declared)));
+        question.version.or(raised)
+    };
+    let header = module.target.map_or(0, |token| token.offset);
+    for &target in &targets {
+        add(
+            &checker.findings(&needs, target, version_for(Some(target)), header),
+            Some(target),
+        );
+        add(&checker.kernel_findings(&module, target), Some(target));
+    }
+
+    let mut diagnostics = merged(diagnostics);
+    question
+        .policy
+        .apply(&mut diagnostics, &entry.name(), text, &lines);
+    let limits = limits(&needs, &isa.manual);
+    Ok(Report {
+        file: entry.name(),
+        version: version_for(targets.first().copied()),
+        targets,
+        diagnostics,
+        floors: match question.format {
+            Format::Text => Floors::with_table(&limits, &lines, &isa.manual),
+            Format::Json => Floors::with_causes(&limits, &lines),
+            Format::Sarif => Floors::default(),
+        },
+        contents: Contents::Module,
+    })
+}
+
+/// In the order of the file, with one for what holds on several targets.
+fn merged(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.sort_by(|a, b| {
+        (a.position, a.severity, &a.message).cmp(&(b.position, b.severity, &b.message))
+    });
+    let merge = |mut earlier: Diagnostic, later: Diagnostic| {
+        if (earlier.position, &earlier.message) != (later.position, &later.message) {
+            return Err((earlier, later));
+        }
+        earlier.targets.extend(later.targets);
+        Ok(earlier)
+    };
+    diagnostics.into_iter().coalesce(merge).collect()
+}

@@ -1,0 +1,61 @@
+//! The diagnostics as a SARIF 2.1.0 log.
+
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use ptxgen_analysis::check::Code;
+use serde_json::{Value, json};
+
+use super::report::Report;
+
+const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
+
+#[derive(Default)]
+pub struct Log {
+    results: Vec<Value>,
+}
+
+fn uri(file: &str) -> String {
+    let path = file.replace(std::path::MAIN_SEPARATOR, "/");
+    let encoded = utf8_percent_encode(
+        path.trim_start_matches("./").trim_start_matches('/'),
+        ESCAPED_IN_PATHS,
+    );
+    let scheme = if Path::new(file).is_absolute() {
+        "file:///"
+    } else {
+        ""
+    };
+    format!("{scheme}{encoded}")
+}
+
+impl Log {
+    pub fn add(&mut self, report: &Report) {
+        let uri = uri(&report.file);
+        self.results.extend(report.diagnostics.iter().map(|diagnostic| {
+            let region = json!({ "startLine": diagnostic.position.line, "startColumn": diagnostic.character });
+            json!({
+                "ruleId": diagnostic.code,
+                "level": diagnostic.severity,
+                "message": { "text": diagnostic.message },
+                "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }],
+            })
+        }));
+    }
+
+    pub fn json(self) -> Value {
+        let rule =
+            |code: &Code| json!({ "id": code, "shortDescription": { "text": code.meaning() } });
+        let rules: Vec<Value> = Code::ALL.iter().map(rule).collect();
+        let driver =
+            json!({ "name": "ptxgen", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+        let mut run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints" });
+        run["results"] = Value::Array(self.results);
+        json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] })
+    }
+}

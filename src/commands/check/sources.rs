@@ -1,0 +1,103 @@
+//! The check of the PTX in sources of other languages.
+
+use anyhow::Result;
+use itertools::Itertools;
+use ptxgen::builtin;
+use ptxgen_analysis::check::{Checker, Code, Remark};
+use ptxgen_analysis::reader::Lines;
+use ptxgen_analysis::source::{Build, Extraction, File, Fragments, extract};
+use ptxgen_isa_db::Floor;
+use rayon::prelude::*;
+
+use super::Question;
+use super::diagnostic::{Diagnostic, Level};
+use super::floors::Floors;
+use super::report::{Contents, Report};
+
+/// A report for each file.
+pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let builds = builds(question);
+    let extractions = extract(files, &builds, &question.manual);
+    let fragments: Vec<Fragments<'_>> = extractions.par_iter().map(Fragments::read).collect();
+    let spellings = fragments
+        .iter()
+        .flat_map(Fragments::spellings)
+        .unique()
+        .collect_vec();
+    let vocabulary = builtin::vocabulary()?;
+    let isa = question
+        .database
+        .lookup_with_neighbours(&spellings, &vocabulary)?;
+    let checker = Checker::new(&isa, &vocabulary, || builtin::curated().ok());
+
+    let report = |(file, extraction, fragments): (&File, &Extraction, &Fragments<'_>)| {
+        let verdict = checker.source(fragments, &builds);
+        let (name, lines) = (
+            file.path.to_string_lossy().into_owned(),
+            Lines::new(&file.text),
+        );
+        let mut diagnostics = verdict
+            .remarks
+            .iter()
+            .map(|it| diagnostic(it, &lines))
+            .collect_vec();
+        let unresolved = diagnostics.iter().filter(|it| it.code == Code::Unresolved);
+        let unresolved = unresolved.cloned().collect();
+        question
+            .policy
+            .apply(&mut diagnostics, &name, &file.text, &lines);
+        let floors = verdict
+            .floors
+            .iter()
+            .map(|(&target, &least)| (target, Floor::since(least)));
+        Report {
+            file: name,
+            targets: question.targets.clone(),
+            version: builds[0].version,
+            diagnostics,
+            floors: Floors {
+                floors: floors.collect(),
+                ..Floors::default()
+            },
+            contents: Contents::Source {
+                statements: verdict.statements,
+                left_out: extraction.left_out(),
+                unresolved,
+            },
+        }
+    };
+    Ok((files, &extractions, &fragments)
+        .into_par_iter()
+        .map(report)
+        .collect())
+}
+
+/// One for each target, or one that leaves the target open.
+fn builds(question: &Question<'_>) -> Vec<Build> {
+    let version = question.version.unwrap_or(question.manual.version);
+    let build = |target| Build {
+        target,
+        version: Some(version),
+        cuda: question.cuda.or(question.manual.first_cuda(version)),
+        defines: question.defines.clone(),
+    };
+    let targets = question.targets.iter().copied().map(Some);
+    targets.pad_using(1, |_| None).map(build).collect()
+}
+
+fn diagnostic(remark: &Remark, lines: &Lines<'_>) -> Diagnostic {
+    let mut diagnostic = Diagnostic::new(&remark.finding, remark.finding.offsets[0], lines);
+    if remark.is_note {
+        diagnostic.severity = Level::Note;
+    }
+    if remark.is_note && remark.finding.code == Code::Unavailable {
+        diagnostic.message += "; whether this is compiled there could not be decided";
+    }
+    diagnostic.targets.clone_from(&remark.targets);
+    diagnostic.lines =
+        [remark.statement.start, remark.statement.end].map(|it| lines.position(it).line);
+    diagnostic
+}
