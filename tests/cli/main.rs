@@ -1,8 +1,6 @@
 //! The program as a whole: its help, its completions, and the examples in the docs.
 
 mod answers;
-mod census;
-mod check;
 mod docs;
 mod help;
 #[path = "../scrape/page.rs"]

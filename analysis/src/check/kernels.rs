@@ -145,7 +145,7 @@ impl Checker<'_> {
                     Some((kernel.places(offsets).into_iter().min()?, qualifier))
                 });
                 if let [(_, one), (offset, other), ..] = firsts.sorted().collect_vec()[..] {
-                    let fault = format!("uses both `.{one}` and `.{other}`, and can use only one");
+                    let fault = format!("uses both `{one}` and `{other}`, and can use only one");
                     findings.push(kernel.finding(Code::Kernel, &fault, offset));
                 }
             }

@@ -9,6 +9,8 @@ use super::rules::Takes;
 use crate::reader::{Binding, Class, Constant, Role, Term, Type, Value};
 
 const MOST_SELECTORS: usize = 8;
+/// The names of operands that the manual writes as a number or a sink.
+const UNNAMED: [&str; 2] = ["literal", "_"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Misfit {
@@ -117,7 +119,7 @@ impl<'a> Mismatch<'a> {
                 let range = self.operand.range.iter().join("");
                 format!("takes only {range}, and has {given}")
             }
-            Misfit::Exceeds(most) => format!("cannot exceed {most} here, and has {given}"),
+            Misfit::Exceeds(most) => format!("takes only 0..={most} here, and has {given}"),
             Misfit::NarrowAddress if matches!(self.term.value, Value::Variable(..)) => {
                 "is the address of a global variable, which needs a 64-bit type".to_owned()
             }
@@ -135,6 +137,9 @@ impl<'a> Mismatch<'a> {
             }
         };
         let (number, name) = (self.term.operand + 1, &self.operand.name);
+        if UNNAMED.contains(&name.as_str()) {
+            return format!("operand {number} of `{spelling}` {fault}");
+        }
         format!("operand {number} (`{name}`) of `{spelling}` {fault}")
     }
 

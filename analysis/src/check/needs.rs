@@ -69,10 +69,8 @@ impl<'a> Checker<'a> {
                 Use::Instruction { spelling, .. } if spelling.contains(HOLE) => {}
                 Use::Instruction { spelling, shape } => {
                     let patterns = patterns_by_spelling.entry(spelling).or_insert_with(|| {
-                        let forms = self.forms(spelling).into_iter();
-                        let instructions =
-                            forms.filter(|form| !form.spelling.is_special_register());
-                        instructions
+                        let forms = self.forms_to_check_by(spelling).into_iter();
+                        forms
                             .map(|form| Pattern::new(form, self.vocabulary))
                             .collect()
                     });

@@ -5,7 +5,7 @@ use ptxgen_isa_model::layout::{Brackets, Layout, Node, Separator};
 use ptxgen_isa_model::{Form, Operand, Vocabulary};
 
 use super::misfit::{Misfit, Mismatch};
-use super::rules::{OperandRule, RULES, Takes, holds};
+use super::rules::{Bound, OperandRule, RULES, Takes, holds};
 use super::shape::width;
 use super::term::Context;
 use crate::reader::{Arguments, Class, Constant, INDEXED, Term, Type, Value};
@@ -154,7 +154,7 @@ impl<'a> Pattern<'a> {
                 let mismatch = |misfit| Mismatch::new(expected, term, misfit);
                 match outcome {
                     Ok(stretch) => fit.stretch += stretch,
-                    Err(misfit) if expected.tolerates(&misfit, term) => {
+                    Err(misfit) if expected.tolerates(&misfit, term, common) => {
                         fit.doubts.push(mismatch(misfit))
                     }
                     Err(misfit) => {
@@ -167,23 +167,29 @@ impl<'a> Pattern<'a> {
         Some(fit)
     }
 
-    /// Checks a constant that cannot exceed another.
+    /// Checks a constant that cannot exceed a number, or another operand.
     fn check_bound(
         &self,
         expected: &Expected<'_>,
         term: Term<'_>,
         arguments: &Arguments<'_>,
     ) -> Result<(), Misfit> {
-        let Some(name) = expected.rules.iter().find_map(|rule| rule.at_most.as_ref()) else {
-            return Ok(());
+        let value = |term: &Term<'_>| match term.value {
+            Value::Constant(Constant::Integer(value)) => Some(value),
+            _ => None,
         };
-        let mut pairs = self.pairs(arguments);
-        let bound = pairs.find(|(other, _)| other.operand.name == *name);
-        match (term.value, bound.map(|(_, bound)| bound.value)) {
-            (
-                Value::Constant(Constant::Integer(own)),
-                Some(Value::Constant(Constant::Integer(most))),
-            ) if own > most => Err(Misfit::Exceeds(most)),
+        let most = match expected.rules.iter().find_map(|rule| rule.at_most.as_ref()) {
+            None => None,
+            Some(Bound::Number(most)) => Some(*most),
+            Some(Bound::Operand(name)) => {
+                let other = self
+                    .pairs(arguments)
+                    .find(|(other, _)| other.operand.name == *name);
+                other.and_then(|(_, other)| value(other))
+            }
+        };
+        match value(&term).zip(most) {
+            Some((own, most)) if !(0..=most).contains(&own) => Err(Misfit::Exceeds(most)),
             _ => Ok(()),
         }
     }

@@ -23,8 +23,10 @@ pub(super) struct Rules {
     pub ignores_stores: Expr,
     pub operands: Vec<OperandRule>,
     pub statements: Vec<StatementRule>,
+    pub undocumented: Vec<Undocumented>,
     pub exclusions: Vec<Exclusion>,
     pub floors: Vec<FloorRule>,
+    pub indirect_access: IndirectAccess,
     pub narrow_reads: BTreeMap<String, u16>,
     pub multiprocessors: Vec<Multiprocessor>,
     pub shared_memory: Vec<SharedMemory>,
@@ -43,6 +45,7 @@ pub(super) enum Takes {
     SpecialRegister,
     NoSink,
     FullAddress,
+    ShortAddress,
     EitherWidth,
     AnyConstant,
 }
@@ -56,7 +59,21 @@ pub(super) struct OperandRule {
     #[serde(default)]
     pub takes: Vec<Takes>,
     pub range: Option<Values>,
-    pub at_most: Option<String>,
+    pub at_most: Option<Bound>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+pub(super) enum Bound {
+    Number(i64),
+    Operand(String),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct IndirectAccess {
+    pub since: Version,
+    pub target: Target,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -76,6 +93,14 @@ pub(super) struct StatementRule {
     #[serde(default)]
     pub unless: Vec<String>,
     pub says: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Undocumented {
+    pub opcode: String,
+    pub ends: String,
+    pub like: String,
 }
 
 #[derive(Debug, Deserialize)]

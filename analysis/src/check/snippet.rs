@@ -51,6 +51,9 @@ impl<'a> Surroundings<'a> {
             surroundings
                 .names
                 .extend(lasting.map(|(name, _)| stem(name.text)));
+            surroundings
+                .names
+                .extend(fragment.unread_words.iter().map(|word| stem(word)));
             surroundings.is_incomplete |= !snippet.is_complete();
             surroundings.has_opener |= fragment.unclosed.is_some();
             surroundings.has_closer |= fragment.unopened.is_some();
@@ -167,6 +170,11 @@ impl Checker<'_> {
                 _ if !snippet.is_assembly() => None,
                 Code::Undeclared => surroundings.undeclared(finding, snippet, module),
                 Code::Syntax if !is_known => None,
+                // Without colons, `%0` is a plain name, which other text could declare.
+                Code::Constraint if snippet.is_basic => Some(Finding {
+                    severity: Severity::Warning,
+                    ..finding.clone()
+                }),
                 _ => Some(finding.clone()),
             });
         }

@@ -5,6 +5,7 @@ use ptxgen_isa_model::lookup::{Fault, diagnose, nearest};
 use ptxgen_isa_model::{Rule, SectionKind};
 use ptxgen_isa_rules::expand::forbidden;
 
+use super::rules::RULES;
 use super::{Checker, Code};
 use crate::reader::component;
 
@@ -12,6 +13,20 @@ impl<'a> Checker<'a> {
     pub(crate) fn forms(&self, spelling: &str) -> Vec<&'a Form> {
         let mut forms = self.index.find(spelling);
         forms.retain(|form| !form.is_refused());
+        forms
+    }
+
+    /// Its forms or, if it is one that only the manual lacks, those of a spelling like it.
+    pub(super) fn forms_to_check_by(&self, spelling: &str) -> Vec<&'a Form> {
+        let like = RULES.undocumented.iter().find_map(|rule| {
+            let start = spelling.strip_suffix(&rule.ends)?;
+            (start.split('.').next() == Some(&rule.opcode)).then(|| format!("{start}{}", rule.like))
+        });
+        let mut forms = self.forms(spelling);
+        if forms.is_empty() {
+            forms.extend(like.iter().flat_map(|like| self.forms(like)));
+        }
+        forms.retain(|form| !form.spelling.is_special_register());
         forms
     }
 

@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 use ptxgen_isa_model::expr::Candidate;
-use ptxgen_isa_model::{Disposition, Floors, Form};
+use ptxgen_isa_model::{Clause, Disposition, Floors, Form, Requirement};
 use ptxgen_isa_rules::expand::documented_floors;
 
 use super::misfit::{Misfit, Mismatch};
 use super::pattern::{Fit, Pattern};
-use super::rules::{RULES, holds};
+use super::rules::{IndirectAccess, RULES, holds};
 use super::term::Context;
 use super::{Checker, Code, Finding, Need};
-use crate::reader::{Arguments, Element, Shape, Writing};
+use crate::reader::{Arguments, Element, Shape, Term, Value, Writing};
 
 /// The statements of one spelling and shape.
 pub(super) struct Statements<'s, 'a> {
@@ -118,6 +118,10 @@ impl<'a> Checker<'a> {
             .extend(selectors.map(|&selector| ("", selector)));
 
         let mut need = self.need_of_form(statements.spelling, form, &marked, statements.offsets);
+        let is_named = |term: &Term<'_>| matches!(term.value, Value::Handle(_));
+        if arguments.is_some_and(|it| it.terms.iter().any(is_named)) {
+            need.floors = self.floors_of_direct_access(form);
+        }
         if !(marks.is_empty() && statements.shape.selectors.is_empty())
             && let Some(stricter) = self.stricter_floors(form, &marked)
         {
@@ -151,6 +155,30 @@ impl<'a> Checker<'a> {
                 .collect();
         }
         need
+    }
+
+    /// The floors of a form whose texture or surface is named, and not held in a register.
+    fn floors_of_direct_access(&self, form: &Form) -> Floors {
+        let IndirectAccess {
+            since,
+            target: first,
+        } = RULES.indirect_access;
+        let is_of_indirect_access = |clause: &Clause| match &clause.requires {
+            _ if clause.when.is_some() => false,
+            Requirement::Introduced { version, .. } => *version == since,
+            Requirement::Targets(reaches) => reaches.iter().all(|reach| reach.target == first),
+            _ => false,
+        };
+        let mut clauses = self.isa.section(form).clauses.clone();
+        clauses.retain(|clause| !is_of_indirect_access(clause));
+        let direct = documented_floors(
+            &clauses,
+            &Candidate::of(form),
+            &self.isa.manual,
+            self.vocabulary,
+        );
+        let earlier = direct.iter().filter(|(_, floor)| floor.min < since);
+        form.floors.iter().chain(earlier).collect()
     }
 
     /// The manual's floors, if a note holds for the way in which the operands are written.

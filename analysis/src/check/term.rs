@@ -56,7 +56,7 @@ impl Expected<'_> {
             }
             _ if self.operand.sink == Usage::Must => return Err(Misfit::Kind),
             Value::Register(held) => self.check_register(held, class)?,
-            Value::Constant(constant) => self.check_constant(constant, term)?,
+            Value::Constant(constant) => self.check_constant(constant, term, class)?,
             Value::Special(name) => self.check_special(name, term, context)?,
             Value::Variable(space, role) => self.check_variable(form, space, role)?,
             Value::Handle(handle) => self.check_handle(form, handle)?,
@@ -73,8 +73,15 @@ impl Expected<'_> {
     }
 
     /// Whether ptxas takes the term all the same.
-    pub fn tolerates(&self, misfit: &Misfit, term: Term<'_>) -> bool {
+    pub fn tolerates(&self, misfit: &Misfit, term: Term<'_>, class: Option<Class>) -> bool {
         match (misfit, term.value) {
+            // A vector with an untyped register takes any constant.
+            (Misfit::Type, Value::Constant(_)) => class.is_some(),
+            (Misfit::Type, Value::Register(held)) => {
+                let is_short = matches!(held.bits, 8 | 16) && !held.is_float();
+                is_short && self.takes(Takes::ShortAddress) && term.binding.is_none()
+            }
+            (Misfit::Selector, _) => term.selector.is_none(),
             (Misfit::Range, Value::Constant(Constant::Integer(value))) => {
                 let mut ranges = self.rules.iter().filter_map(|rule| rule.range.as_ref());
                 self.takes(Takes::AnyConstant) || ranges.any(|range| range.contains(value))
@@ -185,7 +192,12 @@ impl Expected<'_> {
         }
     }
 
-    fn check_constant(&self, constant: Constant, term: Term<'_>) -> Result<Stretch, Misfit> {
+    fn check_constant(
+        &self,
+        constant: Constant,
+        term: Term<'_>,
+        class: Option<Class>,
+    ) -> Result<Stretch, Misfit> {
         let operand = self.operand;
         if self.is_dereferenced() {
             unless(
@@ -197,7 +209,8 @@ impl Expected<'_> {
         // The forms leave out the constants that no wrapper could take.
         let is_plain_input = operand.symbol.is_none()
             && !self.is_result()
-            && (operand.bits == 128 || operand.space.is_some());
+            && !self.leads_brackets
+            && (operand.bits == 128 || operand.space.is_some() || class.is_some());
         unless(
             operand.immediate != Usage::Never || is_plain_input,
             Misfit::Kind,
@@ -208,7 +221,7 @@ impl Expected<'_> {
         let takes_bits = |bits: u16| {
             is_untyped && (operand.bits == bits || (term.in_vector && operand.bits >= 32))
         };
-        let is_float = wanted.is_some_and(Type::is_float);
+        let is_float = wanted.is_some_and(|it| it.class == Class::Float);
         let suits = match constant {
             Constant::Integer(_) | Constant::SomeInteger => !is_float,
             Constant::Single => is_float || takes_bits(32),
@@ -216,7 +229,9 @@ impl Expected<'_> {
         };
         unless(suits || self.takes(Takes::AnyType), Misfit::Type)?;
         if let (Constant::Integer(value), Some(range)) = (constant, &operand.range) {
-            unless(range.contains(value), Misfit::Range)?;
+            // A mask of 32 bits is often written -1.
+            let is_full_mask = value == -1 && range.contains(u32::MAX.into());
+            unless(range.contains(value) || is_full_mask, Misfit::Range)?;
         }
         // A constant stands for a number sooner than for a predicate.
         Ok((operand.bits == 1).into())
@@ -234,8 +249,7 @@ impl Expected<'_> {
         };
         let operand = self.operand;
         let is_named = operand.symbol == Some(Symbol::SpecialRegister);
-        let is_taken =
-            term.in_vector || self.is_dereferenced() || self.takes(Takes::SpecialRegister);
+        let is_taken = term.in_vector || self.takes(Takes::SpecialRegister);
         unless(
             is_named || (is_taken && !self.is_result() && operand.is_register()),
             Misfit::Kind,

@@ -26,7 +26,7 @@ pub(super) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// Leaves in `operands` a [`Value::List`] for each list that is not empty.
+    /// Leaves in `operands` one [`Value::List`] for each list.
     pub fn read(
         operands: &mut Operands<'a>,
         cursor: &mut Cursor<'a, impl Tokens<'a>>,
@@ -59,7 +59,10 @@ impl<'a> Call<'a> {
         cursor.expect_end("expected `;` before this")?;
 
         let listed = |list: &[Passed<'_>]| (!list.is_empty()).then_some(Value::List);
-        let values = [listed(&results), Some(callee), listed(&arguments), targets];
+        // Every form with results has arguments too.
+        let (results_list, arguments_list) =
+            (listed(&results), listed(&results).or(listed(&arguments)));
+        let values = [results_list, Some(callee), arguments_list, targets];
         for (index, value) in values.into_iter().flatten().enumerate() {
             if index > 0 {
                 operands.arguments.skeleton.push(',');
@@ -123,7 +126,7 @@ impl Passed<'_> {
             (Value::Register(_) | Value::Variable(_, Some(Role::Argument)), Some(given)) => {
                 agrees(given)
             }
-            (Value::Variable(..) | Value::Symbol(_), _) => {
+            (Value::Variable(..) | Value::Symbol(_) | Value::Special(_), _) => {
                 let message = "a call takes registers, constants, and `.param` variables that are declared for it";
                 return Err(Problem::operands(self.offset, message));
             }

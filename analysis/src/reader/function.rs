@@ -212,6 +212,10 @@ fn parameters<'a>(
         if !list.is_empty() {
             cursor.expect(b',', "expected `,` or `)`")?;
         }
+        if let Some(Parameter { variable, .. }) = list.last() {
+            let message = "only the last parameter can be an array with no length";
+            require(variable.length != Some(0), variable.offset, message)?;
+        }
         list.push(parameter(cursor, role, owner)?);
     }
     Ok(list)

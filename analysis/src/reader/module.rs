@@ -88,6 +88,8 @@ pub(crate) struct Fragment<'a> {
     pub bindings: &'a [Binding],
     /// The names that it declares, each with whether that is outside all braces.
     pub declared: Vec<(Token<'a>, bool)>,
+    /// The words of the directives that could not be read, as the host language supplies a part.
+    pub unread_words: Vec<&'a str>,
     /// The undeclared names that stand where a variable or a function of the host language can.
     pub addressed: Vec<&'a str>,
     /// Where it opens the first block that it leaves open.

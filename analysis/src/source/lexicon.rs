@@ -51,9 +51,12 @@ impl<'a> Lexicon<'a> {
                 Item::Instruction {
                     spelling, operands, ..
                 } => {
-                    let is_bare_opcode = operands.is_empty() && self.is_opcode(&spelling);
-                    (is_terminated && (is_bare_opcode || spelling == "bra"))
-                        || self.is_spelling(&spelling, is_terminated)
+                    let is_telling = match &*spelling {
+                        "brkpt" | "exit" => operands.is_empty(),
+                        "bra" | "call" => is_terminated && !operands.is_empty(),
+                        bare => is_terminated && operands.is_empty() && self.is_opcode(bare),
+                    };
+                    is_telling || self.is_spelling(&spelling, is_terminated)
                 }
                 Item::Directive(tokens) => tokens
                     .iter()

@@ -86,6 +86,8 @@ pub(crate) struct Snippet {
     pub bindings: Vec<Binding>,
     /// Whether the operand list could be read. If not, `bindings` takes anything.
     pub has_known_operands: bool,
+    /// Whether it is a statement of C with no colon, whose text the compiler leaves as it is.
+    pub is_basic: bool,
     pub declared: Option<Declared>,
     /// Where, in the text, a statement follows an unknown part that may be its start.
     pub gaps: Vec<usize>,
@@ -146,6 +148,7 @@ impl Snippet {
             span,
             ordinal: 0,
             origin,
+            is_basic: false,
             declared: None,
             gaps: Vec::new(),
             omissions: Vec::new(),

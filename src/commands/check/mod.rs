@@ -1,6 +1,6 @@
 mod diagnostic;
 mod floors;
-mod module;
+mod modules;
 mod policy;
 mod report;
 mod sarif;
@@ -24,6 +24,9 @@ use crate::filters::{cuda_release, known_version};
 use crate::output::{self, printable};
 use policy::Policy;
 use report::{Report, Totals};
+
+/// About how much text is held at once.
+const BATCH_BYTES: u64 = 64 << 20;
 
 const EXAMPLES: &str = "\
 The exit status is 1 if there is an error. The comment `// ptxgen: allow(CODE)` silences one statement.
@@ -89,10 +92,7 @@ struct Question<'a> {
 
 /// How a file is to be checked.
 enum Input {
-    /// With its text, if that had to be read to tell. Otherwise it is read in its turn, since modules
-    /// are large and do not bear on each other.
-    Module(Option<String>),
-    /// With the other sources.
+    Module,
     Source,
     Unreadable(anyhow::Error),
 }
@@ -127,33 +127,78 @@ impl<'a> Question<'a> {
     }
 }
 
-/// With the file, if it is a source.
-fn input(entry: &Entry) -> (Input, Option<File>) {
-    let Some(language) = Language::of(&entry.path).filter(|&it| it != Language::Ptx) else {
-        return (Input::Module(None), None);
-    };
-    let text = match entry.read() {
-        Ok(text) => text,
-        Err(error) => return (Input::Unreadable(error), None),
-    };
+/// A named file of no known kind is taken for a module.
+fn read(entry: &Entry) -> Result<File> {
+    let text = entry.read()?;
     let starts_as_module = matches!(Reader::new(&text).next_item(), Some(Item::Directive([first, ..])) if first.text == ".version");
-    // Headers of C++ often have no extension, and so does standard input.
-    let looks_like_c = ["#include", "#if", "#pragma", "asm"]
-        .iter()
-        .any(|word| text.contains(word));
-    let is_unlikely = entry.is_named && entry.path.extension().is_none() && !looks_like_c;
-    if starts_as_module || is_unlikely {
-        return (Input::Module(Some(text)), None);
-    }
+    // Headers of C++ often have no extension, and neither has standard input.
+    let looks_like_c = || {
+        ["#include", "#if", "#pragma", "asm"]
+            .iter()
+            .any(|word| text.contains(word))
+    };
+    let is_module =
+        starts_as_module || (entry.is_named && entry.path.extension().is_none() && !looks_like_c());
+    let language = Language::of(&entry.path)
+        .filter(|_| !is_module)
+        .unwrap_or(Language::Ptx);
     let path = entry.path.clone();
-    (
-        Input::Source,
-        Some(File {
-            path,
-            language,
-            text,
-        }),
-    )
+    Ok(File {
+        path,
+        language,
+        text,
+    })
+}
+
+/// Files are checked many at a time, which is far quicker than one by one.
+fn batches(entries: &[Entry]) -> impl Iterator<Item = &[Entry]> {
+    let mut bytes = 0;
+    entries.split_inclusive(move |entry| {
+        bytes += entry.path.metadata().map_or(0, |it| it.len());
+        let is_full = bytes >= BATCH_BYTES;
+        if is_full {
+            bytes = 0;
+        }
+        is_full
+    })
+}
+
+fn check(entries: &[Entry], question: &Question<'_>) -> Result<Vec<Report>> {
+    let (mut inputs, mut modules, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+    for file in entries.par_iter().map(read).collect::<Vec<_>>() {
+        match file {
+            Ok(file) if file.language == Language::Ptx => {
+                inputs.push(Input::Module);
+                modules.push(file);
+            }
+            Ok(file) => {
+                inputs.push(Input::Source);
+                sources.push(file);
+            }
+            Err(error) => inputs.push(Input::Unreadable(error)),
+        }
+    }
+    let mut of_modules = modules::check(&modules, question)?.into_iter();
+    let mut of_sources = sources::check(&sources, question)?.into_iter();
+    let report = |(entry, input): (&Entry, Input)| {
+        let checked = match input {
+            Input::Module => of_modules.next()?.map_err(anyhow::Error::from),
+            Input::Source => Ok(of_sources.next()?),
+            Input::Unreadable(error) if entry.is_named => Err(error),
+            Input::Unreadable(error) => {
+                entry.pass_over(&error);
+                return None;
+            }
+        };
+        Some(checked.unwrap_or_else(|error| {
+            output::error(&format!(
+                "cannot check {}: {error:#}",
+                printable(&entry.name())
+            ));
+            Report::failure(entry.name(), format!("{error:#}"))
+        }))
+    };
+    Ok(entries.iter().zip(inputs).filter_map(report).collect())
 }
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
@@ -164,36 +209,15 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         "found no file of {LANGUAGES}; name the project's sources"
     );
 
-    let (inputs, sources): (Vec<_>, Vec<_>) = entries.par_iter().map(input).unzip();
-    let sources = sources.into_iter().flatten().collect_vec();
-    let mut source_reports = sources::check(&sources, &question)?.into_iter();
-
     let (mut totals, mut log) = (Totals::default(), sarif::Log::default());
-    for (entry, input) in entries.iter().zip(inputs) {
-        let checked = match input {
-            Input::Source => source_reports.next().context("it has no report"),
-            Input::Module(text) => {
-                let text = text.map_or_else(|| entry.read(), Ok);
-                text.and_then(|text| module::check(entry, &text, &question))
+    for batch in batches(&entries) {
+        for report in check(batch, &question)? {
+            totals.add(&report);
+            match args.format {
+                Format::Text => print(&report.text())?,
+                Format::Json => print(&format!("{}\n", report.json()))?,
+                Format::Sarif => log.add(&report),
             }
-            Input::Unreadable(error) if entry.is_named => Err(error),
-            Input::Unreadable(error) => {
-                entry.pass_over(&error);
-                continue;
-            }
-        };
-        let report = checked.unwrap_or_else(|error| {
-            output::error(&format!(
-                "cannot check {}: {error:#}",
-                printable(&entry.name())
-            ));
-            Report::failure(entry.name(), format!("{error:#}"))
-        });
-        totals.add(&report);
-        match args.format {
-            Format::Text => print(&report.text())?,
-            Format::Json => print(&format!("{}\n", report.json()))?,
-            Format::Sarif => log.add(&report),
         }
     }
     match args.format {

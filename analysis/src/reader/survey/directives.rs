@@ -4,7 +4,7 @@ use ptxgen_isa_model::Symbol;
 
 use super::tally::pragma_name;
 use super::{Awaiting, Survey};
-use crate::reader::binding::HOLE;
+use crate::reader::binding::{HOLE, placeholder};
 use crate::reader::cursor::{Cursor, Tokens};
 use crate::reader::function::is_tuning;
 use crate::reader::lexer::{Kind, Token};
@@ -56,28 +56,34 @@ impl<'a> Survey<'a> {
         if !LABELLED.contains(&head.text) {
             self.declare_label(Declared::Symbol(Symbol::Label));
         }
-        match head.text {
-            _ if self.in_section => self.tally.directive_statement(".section", tokens),
-            ".loc"
-            | ".loc_intermediate"
-            | ".file"
-            | ".section"
-            | ".metadata_section"
-            | ".nv_intermediate_source_section" => {
-                self.tally.directive_statement(head.text, tokens)
-            }
-            _ => self.tally.directive_words(tokens),
-        }
-        if self.bindings.is_some() && tokens.iter().any(|token| token.text.contains(HOLE)) {
+        let is_supplied =
+            |token: &Token<'_>| token.text.contains(HOLE) || placeholder(token.text).is_some();
+        if let Some(fragment) = &mut self.details.fragment
+            && tokens.iter().any(is_supplied)
+        {
+            fragment
+                .unread_words
+                .extend(tokens.iter().map(|token| token.text));
             return Ok(());
         }
         let cursor = &mut Cursor::new(tokens.iter().copied(), head.offset);
         if self.in_section {
+            self.tally.directive_statement(".section", tokens);
             self.debugging.read_data(cursor)?;
             return cursor.expect_end("expected `,` or a new line of data");
         }
+        let mut unread = tokens;
         loop {
-            let ending = self.directive(cursor, tokens)?;
+            let ending = self.directive(cursor, unread);
+            let next = cursor
+                .peek()
+                .filter(|_| ending.as_ref().is_ok_and(|it| *it != Ending::Taken));
+            let own = next.map_or(unread.len(), |next| {
+                unread.partition_point(|it| it.offset < next.offset)
+            });
+            self.tally.directive_words(&unread[..own]);
+            unread = &unread[own..];
+            let ending = ending?;
             match (ending, cursor.peek()) {
                 (Ending::Taken, _) => return Ok(()),
                 (Ending::Semicolon, None) if is_terminated => return Ok(()),

@@ -12,6 +12,16 @@ use crate::reader::operands::Arguments;
 use crate::reader::shape::Shape;
 use crate::reader::traits::traits;
 
+/// The directives whose other words are names or data.
+const NAMED_BY_HEAD: [&str; 6] = [
+    ".loc",
+    ".loc_intermediate",
+    ".file",
+    ".section",
+    ".metadata_section",
+    ".nv_intermediate_source_section",
+];
+
 type Offsets = Vec<usize>;
 
 /// The statements of one spelling.
@@ -63,6 +73,12 @@ impl<'a> Tally<'a> {
     /// Notes each dotted word of a statement, and each pragma.
     pub fn directive_words(&mut self, tokens: &[Token<'a>]) {
         self.read_traits(tokens);
+        if let Some(head) = tokens
+            .first()
+            .filter(|head| NAMED_BY_HEAD.contains(&head.text))
+        {
+            return self.directive(head.text, head.offset);
+        }
         for token in tokens {
             match token.kind {
                 Kind::Dotted => self.directive(token.text, token.offset),

@@ -18,7 +18,13 @@ const VERSION_MACROS: [&str; 5] = [
     "CUDART_VERSION",
     "__cccl_ptx_isa",
 ];
-const OF_OTHER_COMPILERS: [&str; 9] = [
+/// The compiler is taken to be nvcc, on 64-bit Linux.
+const OF_OTHER_COMPILERS: [&str; 14] = [
+    "_MSC_VER",
+    "_WIN32",
+    "_WIN64",
+    "__arm__",
+    "__i386__",
     "__HIP__",
     "__HIPCC__",
     "__HIP_DEVICE_COMPILE__",
@@ -32,6 +38,8 @@ const OF_OTHER_COMPILERS: [&str; 9] = [
 const ALWAYS: &str = "\
 #define __CUDACC__ 1
 #define __NVCC__ 1
+#define __LP64__ 1
+#define __SIZEOF_POINTER__ 8
 #define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature
 #define __CUDA_HAS_ARCH_SPECIFIC(number) (__CUDA_ARCH_SPECIFIC__ == number##0)
 #define __CUDA_HAS_ARCH_FAMILY_SPECIFIC(number) (__CUDA_ARCH_FAMILY_SPECIFIC__ == number##0)

@@ -46,18 +46,7 @@ pub(super) fn read<'t, 'a>(
     let section = |index: usize| sections.get(index).copied().unwrap_or_default();
 
     let mut faults = Vec::new();
-    let mut entries = Some(Vec::new());
-    for (index, is_output) in [(1, true), (2, false)] {
-        for operand in split(section(index), ",")
-            .into_iter()
-            .filter(|it| !it.is_empty())
-        {
-            entries = entries.and_then(|mut entries| {
-                entries.push(entry(operand, is_output, &entries, &mut faults)?);
-                Some(entries)
-            });
-        }
-    }
+    let mut entries = operand_list([section(1), section(2)], &mut faults);
     // An unknown macro at the end can hold the colons too.
     let is_basic = sections.len() == 1;
     if is_basic && inside.last().is_some_and(|last| !last.is_string()) {
@@ -74,12 +63,14 @@ pub(super) fn read<'t, 'a>(
         .iter()
         .any(|clobber| clobber.is("\"memory\"") || clobber.is_word());
     let declared = entries.is_some().then_some(Declared {
-        is_volatile,
+        // nvcc and clang neither drop nor merge a statement that clobbers memory.
+        is_volatile: is_volatile || uses_memory,
         reads_memory: uses_memory,
         writes_memory: uses_memory,
         dialect: Dialect::C,
     });
     let snippet = Snippet {
+        is_basic,
         declared,
         faults,
         ..Snippet::new(text, span, origin, bindings(entries))
@@ -99,21 +90,44 @@ fn template(mut tokens: &[Token<'_>]) -> Text {
     text
 }
 
-/// `[name] "=r"(value)`. `None` if that is not what the tokens are.
+/// The outputs and then the inputs. `None` if some part is not understood.
+fn operand_list(
+    sections: [&[Token<'_>]; 2],
+    faults: &mut Vec<(usize, String)>,
+) -> Option<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for (mut tokens, is_output) in sections.into_iter().zip([true, false]) {
+        while let [first, rest @ ..] = tokens {
+            // nvcc does not insist on the commas.
+            if first.is(",") {
+                tokens = rest;
+                continue;
+            }
+            let (name, unnamed) = match enclosed(tokens) {
+                Some(([name], rest)) if first.is("[") => (Some(name.text.to_string()), rest),
+                _ => (None, tokens),
+            };
+            let (literals, rest) =
+                unnamed.split_at(unnamed.iter().take_while(|it| it.is_string()).count());
+            let (value, after) = enclosed(rest)?;
+            let entry = entry(literals, value, is_output, &entries, faults)?;
+            entries.push(Entry { name, ..entry });
+            tokens = after;
+        }
+    }
+    Some(entries)
+}
+
+/// `"=r"` and its value. `None` if the constraint is not known.
 fn entry(
-    tokens: &[Token<'_>],
+    literals: &[Token<'_>],
+    value: &[Token<'_>],
     is_output: bool,
     earlier: &[Entry],
     faults: &mut Vec<(usize, String)>,
 ) -> Option<Entry> {
-    let (name, tokens) = match enclosed(tokens) {
-        Some(([name], rest)) if tokens[0].is("[") => (Some(name.text.to_string()), rest),
-        _ => (None, tokens),
-    };
-    let (literals, rest) = tokens.split_at(tokens.iter().take_while(|it| it.is_string()).count());
-    let (value, after) = enclosed(rest)?;
     let constraint = template(literals);
-    if literals.is_empty() || !after.is_empty() || constraint.has_holes() {
+    if literals.is_empty() || constraint.has_holes() {
         return None;
     }
     let constraint = constraint.as_str();
@@ -131,7 +145,7 @@ fn entry(
             is_output,
         };
         return Some(Entry {
-            name,
+            name: None,
             binding,
             is_text: false,
         });
@@ -147,9 +161,5 @@ fn entry(
         is_output: is_output || entry.binding.is_output,
         ..entry.binding
     };
-    Some(Entry {
-        name,
-        binding,
-        ..entry
-    })
+    Some(Entry { binding, ..entry })
 }

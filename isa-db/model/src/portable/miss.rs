@@ -88,6 +88,11 @@ pub fn explain<'a>(
                 one_of: distinct(completing.map(|difference| dotted(difference.added[0]))),
             }
         }
+        // Where the best cure is to leave it out, nothing is offered in its place.
+        (None, &[place], _) if closest[0].added.is_empty() => Fault::Conflict {
+            qualifier: dotted(asked[place]),
+            instead: Vec::new(),
+        },
         (None, &[place], _) => Fault::Conflict {
             qualifier: dotted(asked[place]),
             instead: replacements(&closest, &asked, place),
@@ -129,10 +134,6 @@ fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
 /// What the `closest` spellings have for the asked qualifier at `place`.
 fn replacements(closest: &[Difference<'_>], asked: &[&str], place: usize) -> Vec<String> {
     let mut found: Vec<&str> = Vec::new();
-    // Where the best cure is to leave it out, nothing is offered for it.
-    if closest[0].added.is_empty() {
-        return Vec::new();
-    }
     for Difference { dropped, added, .. } in closest {
         if dropped.contains(&place) && added.len() >= dropped.len() {
             found.extend(

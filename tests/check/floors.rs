@@ -1,4 +1,4 @@
-//! `check` against ptxas. nvcc's modules are compiled here; `modules/README.md` says how the others were.
+//! The floors of a module against ptxas. nvcc's modules are compiled here; `modules/README.md` says how the others were.
 
 use std::fs;
 use std::path::Path;
@@ -11,19 +11,13 @@ use tempfile::tempdir;
 
 use crate::support::*;
 
-fn check(path: &Path, args: &[&str]) -> Value {
-    json_lines(
-        ptxgen(root())
-            .args(["check", "--format=json"])
-            .arg(path)
-            .args(args),
-    )
-    .remove(0)
+fn check(path: &Path) -> Value {
+    json_lines(ptxgen(root()).args(["check", "--format=json"]).arg(path)).remove(0)
 }
 
 /// On each target, ptxas must take the module at the floor and not below it; or not at all.
 fn agrees_with_ptxas(path: &Path) {
-    let (report, text) = (check(path, &[]), fs::read_to_string(path).unwrap());
+    let (report, text) = (check(path), fs::read_to_string(path).unwrap());
     let errors = report["diagnostics"]
         .as_array()
         .unwrap()
@@ -68,7 +62,7 @@ fn agrees_with_ptxas(path: &Path) {
 
 #[test]
 fn the_floors_of_compilers_modules_are_ptxas_s() {
-    let (folder, modules) = (tempdir().unwrap(), root().join("tests/cli/modules"));
+    let (folder, modules) = (tempdir().unwrap(), root().join("tests/check/modules"));
     for (source, flags) in [
         ("everyday", "-arch=sm_75"),
         ("everyday", "-arch=sm_80 -G"),
@@ -118,77 +112,4 @@ fn a_constant_s_value_can_raise_a_floor() {
         .unwrap();
         agrees_with_ptxas(&path);
     }
-}
-
-const MODULE: &str =
-    ".version 8.0\n.target sm_90\n.address_size 64\n.entry k() {\n.reg .b32 r<9>; .reg .b64 d; .reg .b16 h;
-  mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {r0,r1}, {r2}, {r3}, {r0,r1};
-  stir.u32 r0;\n  mov.u32 r0, %aggr_smem_size;\n  wgmma.fence.sync.aligned;
-  st.global.v8.b16 [d], {h,h,h,h,h,h,h,h};\n  add.s32 r0, r1;\n}\n";
-
-#[test]
-fn each_kind_of_diagnostic_has_its_line_and_column_however_the_file_was_saved() {
-    let folder = tempdir().unwrap();
-    let path = folder.path().join("k.ptx");
-    for text in [
-        MODULE.to_owned(),
-        format!("\u{feff}{}\0", MODULE.replace('\n', "\r\n")),
-    ] {
-        fs::write(&path, text).unwrap();
-        let report = check(&path, &[]);
-        let found = report["diagnostics"].as_array().unwrap().iter();
-        let found: Vec<_> = found
-            .map(|diagnostic| {
-                format!(
-                    "{}:{} {} {}",
-                    diagnostic["line"],
-                    diagnostic["column"],
-                    diagnostic["severity"],
-                    diagnostic["code"]
-                )
-                .replace('"', "")
-            })
-            .collect();
-        let wanted = [
-            "6:3 warning emulated",
-            "7:3 warning unknown",
-            "8:15 error unavailable",
-            "9:3 error unavailable",
-            "10:3 error forbidden",
-            "11:3 error operands",
-        ];
-        assert_eq!(
-            (found, &report["unknown"][0]),
-            (wanted.map(String::from).to_vec(), &"stir.u32".into())
-        );
-    }
-    assert_has(
-        &fails(ptxgen(folder.path()).args(["check", "k.ptx"])),
-        &["k.ptx:9:3: error: `wgmma.fence.sync.aligned` is not on sm_90"],
-    );
-    fs::write(
-        &path,
-        MODULE.split("  st.global").next().unwrap().to_owned() + "}",
-    )
-    .unwrap();
-    assert_has(
-        &succeeds(ptxgen(folder.path()).args(["check", "k.ptx", "--target=90a", "--ptx=8.1"])),
-        &["sm_90a 8.1 line 8: %aggr_smem_size"],
-    );
-}
-
-#[test]
-fn another_kind_of_file_is_named() {
-    let folder = tempdir().unwrap();
-    fs::File::create(folder.path().join("large"))
-        .unwrap()
-        .set_len(1 << 33)
-        .unwrap();
-    fs::write(folder.path().join("cubin"), b"\x7fELF\x02")
-        .and(fs::write(folder.path().join("pdf"), b"%PDF-1.7"))
-        .unwrap();
-    assert_has(
-        &fails(ptxgen(folder.path()).args(["check", "cubin", "pdf", "large"])),
-        &["such as a cubin", "cuobjdump", "a PDF", "256 MiB"],
-    );
 }

@@ -1,27 +1,58 @@
-//! The check of a PTX module.
+//! The check of PTX modules.
 
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_analysis::check::{Checker, Finding, declared_target, declared_version, limits};
-use ptxgen_analysis::reader::{Lines, Module};
+use ptxgen_analysis::reader::{Lines, Module, NotPtx};
+use ptxgen_analysis::source::File;
 use ptxgen_isa_db::Target;
+use rayon::prelude::*;
 
 use super::diagnostic::Diagnostic;
 use super::floors::Floors;
 use super::report::{Contents, Report};
 use super::{Format, Question};
-use crate::files::Entry;
 
-pub fn check(entry: &Entry, text: &str, question: &Question<'_>) -> Result<Report> {
-    let module = Module::read(text)?;
+/// A report for each file that is a module.
+pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Result<Report, NotPtx>>> {
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let modules: Vec<_> = files
+        .par_iter()
+        .map(|file| Module::read(&file.text))
+        .collect();
+    let spellings = modules
+        .iter()
+        .flatten()
+        .flat_map(Module::spellings)
+        .unique()
+        .collect_vec();
     let vocabulary = builtin::vocabulary()?;
     let isa = question
         .database
-        .lookup_with_neighbours(&module.spellings(), &vocabulary)?;
+        .lookup_with_neighbours(&spellings, &vocabulary)?;
     let checker = Checker::new(&isa, &vocabulary, || builtin::curated().ok());
-    let needs = checker.needs(&module);
+    let report = |(file, module): (&File, &Result<Module<'_>, NotPtx>)| {
+        let name = file.path.to_string_lossy().into_owned();
+        Ok(report(
+            name,
+            module.as_ref().map_err(Clone::clone)?,
+            &checker,
+            question,
+        ))
+    };
+    Ok(files.par_iter().zip(&modules).map(report).collect())
+}
 
+fn report(
+    name: String,
+    module: &Module<'_>,
+    checker: &Checker<'_>,
+    question: &Question<'_>,
+) -> Report {
+    let (text, manual, needs) = (module.text, &question.manual, checker.needs(module));
     let lines = Lines::new(text);
     let mut diagnostics = Vec::new();
     let mut add = |findings: &[Finding], target: Option<Target>| {
@@ -35,7 +66,7 @@ pub fn check(entry: &Entry, text: &str, question: &Question<'_>) -> Result<Repor
     add(&needs.findings, None);
     let mut targets = question.targets.clone();
     if targets.is_empty() {
-        match declared_target(&module, &isa.manual) {
+        match declared_target(module, manual) {
             Ok(target) => targets.push(target),
             Err(finding) => add(&[finding], None),
         }
@@ -44,10 +75,10 @@ pub fn check(entry: &Entry, text: &str, question: &Question<'_>) -> Result<Repor
         // Whoever asks about another target would raise the version to one that has it.
         let asked = target.filter(|_| !question.targets.is_empty());
         let least = asked
-            .and_then(|it| isa.manual.targets.get(it))
+            .and_then(|it| manual.targets.get(it))
             .map(|info| info.since);
         let raised =
-            declared_version(&module).map(|declared| least.map_or(declared, |it| it.max(declared)));
+            declared_version(module).map(|declared| least.map_or(declared, |it| it.max(declared)));
         question.version.or(raised)
     };
     let header = module.target.map_or(0, |token| token.offset);
@@ -56,26 +87,24 @@ pub fn check(entry: &Entry, text: &str, question: &Question<'_>) -> Result<Repor
             &checker.findings(&needs, target, version_for(Some(target)), header),
             Some(target),
         );
-        add(&checker.kernel_findings(&module, target), Some(target));
+        add(&checker.kernel_findings(module, target), Some(target));
     }
 
     let mut diagnostics = merged(diagnostics);
-    question
-        .policy
-        .apply(&mut diagnostics, &entry.name(), text, &lines);
-    let limits = limits(&needs, &isa.manual);
-    Ok(Report {
-        file: entry.name(),
+    question.policy.apply(&mut diagnostics, &name, text, &lines);
+    let limits = limits(&needs, manual);
+    Report {
+        file: name,
         version: version_for(targets.first().copied()),
         targets,
         diagnostics,
         floors: match question.format {
-            Format::Text => Floors::with_table(&limits, &lines, &isa.manual),
+            Format::Text => Floors::with_table(&limits, &lines, manual),
             Format::Json => Floors::with_causes(&limits, &lines),
             Format::Sarif => Floors::default(),
         },
         contents: Contents::Module,
-    })
+    }
 }
 
 /// In the order of the file, with one for what holds on several targets.

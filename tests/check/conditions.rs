@@ -1,0 +1,215 @@
+//! Macros and conditions, against nvcc's preprocessor.
+
+use std::fs;
+use std::process::Command;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde_json::json;
+use tempfile::tempdir;
+
+use crate::oracle::*;
+use crate::support::*;
+
+const HEADER: &str = "\
+#pragma once
+#define AT_LEAST(major, minor) (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= major * 100 + minor)
+#if !defined(HAS_WGMMA) && defined(__CUDA_ARCH_FEAT_SM90_ALL)
+#  define HAS_WGMMA
+#endif
+#ifndef TILE
+#  define TILE 64
+#endif
+";
+const CONDITIONS: [&str; 12] = [
+    "__CUDA_ARCH__ >= 900",
+    "defined(__CUDA_ARCH__) && (__CUDA_ARCH__ < 900 || __CUDA_ARCH__ / 100 == 12)",
+    "defined __CUDA_ARCH_FEAT_SM100_ALL",
+    "__CUDA_ARCH_HAS_FEATURE__(SM90_ALL)",
+    "__CUDA_ARCH_FAMILY_SPECIFIC__ == 1000",
+    "defined(__CUDA_ARCH_SPECIFIC__)",
+    "defined(HAS_WGMMA)",
+    "AT_LEAST(12, 9) && !AT_LEAST(99, 0)",
+    "CUDART_VERSION >= 13000 ? TILE == 128 : 0",
+    "FAST && __CUDA_ARCH__ != 800",
+    "NEVER_DEFINED && 0",
+    "defined(_MSC_VER) || !defined(__LP64__)",
+];
+
+#[test]
+fn a_branch_is_checked_exactly_where_nvcc_compiles_it() {
+    let folder = tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("include/library")).unwrap();
+    fs::write(folder.path().join("include/library/config.h"), HEADER).unwrap();
+    let branch = |(index, condition)| {
+        format!(
+            "#if {condition}\nasm(\"then{index}.u32;\");\n#else\nasm(\"else{index}.u32;\");\n#endif\n"
+        )
+    };
+    let branches = CONDITIONS.iter().enumerate().map(branch).join("");
+    fs::write(
+        folder.path().join("a.cu"),
+        format!("#include <library/config.h>\n{branches}"),
+    )
+    .unwrap();
+    ["sm_80", "sm_90", "sm_90a", "sm_100f", "sm_100a", "sm_120"]
+        .into_par_iter()
+        .for_each(|target| {
+            let defines = ["-DFAST", "-D", "TILE=128"];
+            let mut nvcc = Command::new(tool("nvcc"));
+            let kept = succeeds(
+                nvcc.current_dir(&folder)
+                    .args(["-E", "-Iinclude", "a.cu", "-arch", target])
+                    .args(defines),
+            );
+            let kept = kept
+                .lines()
+                .filter_map(|line| line.strip_prefix("asm(\"")?.strip_suffix(";\");"));
+            let reports = json_lines(
+                ptxgen(folder.path())
+                    .args(["check", "a.cu", "--format=json", "--target", target])
+                    .args(defines),
+            );
+            let checked = errors(&reports[0]).map(|error| error["spelling"].as_str().unwrap());
+            assert_eq!(checked.collect_vec(), kept.collect_vec(), "{target}");
+            assert_eq!(reports[0]["left_out"], CONDITIONS.len());
+        });
+}
+
+const FENCE: &str = r#"asm volatile("wgmma.fence.sync.aligned;" ::: "memory");"#;
+
+#[test]
+fn what_a_target_lacks_is_an_error_only_where_it_is_certainly_compiled() {
+    let cases = [
+        ("FENCE", "error"),
+        ("#ifdef MAYBE\nFENCE\n#endif", "note"),
+        ("#if MAYBE || __CUDA_ARCH__ >= 800\nFENCE\n#endif", "error"),
+        ("#if MAYBE && __CUDA_ARCH__ >= 900\nFENCE\n#endif", ""),
+        ("#ifndef GUARD_H\n#define GUARD_H\nFENCE\n#endif", "error"),
+        ("#if __CUDACC_VER_MAJOR__ >= 13\nFENCE\n#endif", ""),
+        ("if (x) { FENCE }", "error"),
+        ("if constexpr (kNew<T>) FENCE", "note"),
+        ("if constexpr (kNew) {} else {} FENCE", "error"),
+        (
+            "if constexpr (__CUDA_ARCH__ < 900) {} else if (x) { FENCE }",
+            "",
+        ),
+        ("NV_IF_TARGET(NV_PROVIDES_SM_90, (FENCE))", ""),
+        (
+            "NV_IF_ELSE_TARGET(NV_HAS_FEATURE_SM_90a, (f();), (FENCE))",
+            "error",
+        ),
+        (
+            "NV_DISPATCH_TARGET(NV_PROVIDES_SM_80, (f();), NV_IS_DEVICE, (FENCE))",
+            "",
+        ),
+        ("#define F() FENCE", "note"),
+        ("#define F() FENCE\nF()", "error"),
+        (
+            "#define F() FENCE\n#define G F\nif constexpr (kNew) { G() }",
+            "note",
+        ),
+        (
+            "#if A\n#define F FENCE\n#else\n#define F\n#endif\nF",
+            "note",
+        ),
+    ];
+    let files = cases
+        .iter()
+        .enumerate()
+        .map(|(index, (text, _))| (format!("{index}.cu"), text.replace("FENCE", FENCE)));
+    let reports = check_all(&files.collect_vec(), &["--target=sm_80", "--cuda=12.8"]);
+    for ((text, severity), report) in cases.iter().zip(&reports) {
+        let severities = diagnostics(report).map(|it| it["severity"].as_str().unwrap());
+        assert_eq!(severities.collect::<String>(), *severity, "{text}");
+    }
+}
+
+#[test]
+fn each_reading_of_a_statement_is_checked_with_its_own_operands() {
+    let source = r#"#ifdef WIDE
+#  define TYPE "u64"
+#else
+#  define TYPE "u23"
+#endif
+#define QUOTE_(text) #text
+#define QUOTE(text) QUOTE_(text)
+#define LOAD(space, d) asm("ld." QUOTE(space) ".u32 %0, [%1];" : "=r"(d) : "l"(p) : "memory")
+#if defined(WIDE)
+asm("mov." TYPE " %0, 1;" : "=l"(d)
+#else
+asm("mov." TYPE " %0, 1;" : "=r"(d)
+#endif
+);
+LOAD(global, x);
+LOAD(globl, x);
+asm("ld.global." UNKNOWN " %0, [%1];" : "=r"(d) : "l"(p));
+asm(PREFIX "\n add.u32 %0, 1, 2;" : OUTPUTS(d));
+"#;
+    let run = |args: &[&str]| check_all(&[("a.cu", source)], args).remove(0);
+    let others = [
+        "16:1 error spelling",
+        "17:6 note unresolved",
+        "18:5 note unresolved",
+    ];
+    assert_eq!(
+        summary(&run(&[])),
+        [&["12:6 error spelling"][..], &others].concat()
+    );
+    assert_eq!(summary(&run(&["-DWIDE"])), others);
+    let quiet = run(&["-DWIDE", "--allow=unresolved"]);
+    assert_eq!(
+        json!([quiet["statements"], quiet["unresolved"][0]["spelling"]]),
+        json!([5, "ld.global.*"])
+    );
+}
+
+#[test]
+fn several_targets_and_a_cuda_release_are_one_question() {
+    let source = format!(
+        "{FENCE}\n#if __CUDA_ARCH__ >= 1000\nasm(\"max.f32 %0, %0, %0, %0;\" : \"+f\"(x));\n#endif"
+    );
+    let report = check_all(
+        &[("a.cu", source)],
+        &["--target=90a", "--target=120", "--cuda=12.8"],
+    )
+    .remove(0);
+    let lines = errors(&report).map(|error| json!([error["line"], error["targets"]]));
+    assert_eq!(
+        json!(lines.collect_vec()),
+        json!([[1, ["sm_120"]], [3, ["sm_120"]]])
+    );
+    assert_has(
+        message(errors(&report).last().unwrap()),
+        &["needs PTX 8.8 (CUDA 12.9)"],
+    );
+}
+
+#[test]
+fn macros_without_end_are_reported_and_stop_nothing() {
+    let doubling = (0..40)
+        .map(|level| format!("#define M{level} M{0} M{0}\n", level + 1))
+        .join("");
+    let choices = (0..40)
+        .map(|index| format!("#if C{index}\n\"x\"\n#endif\n"))
+        .join("");
+    let files = [
+        ("doubling.cu", format!("{doubling}asm(M0);")),
+        ("choices.cu", format!("asm(\n{choices});")),
+        (
+            "itself.cu",
+            "#include \"itself.cu\"\n#define A B\n#define B A\nasm(A);".to_owned(),
+        ),
+        (
+            "unclosed.cu",
+            "asm(\"add.u32 %0, 1, 2;\" : \"=r\"(d);".to_owned(),
+        ),
+    ];
+    for report in check_all(&files, &[]) {
+        assert_eq!(
+            report["unresolved"].as_array().unwrap().len(),
+            1,
+            "{report}"
+        );
+    }
+}

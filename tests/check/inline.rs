@@ -1,0 +1,288 @@
+//! `asm` statements, against what nvcc and ptxas make of them.
+
+use std::fs;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+use crate::oracle::*;
+use crate::support::*;
+
+fn kernel(statements: &str) -> String {
+    format!(
+        "__global__ void k(unsigned *p, unsigned a, float f, unsigned long long l, unsigned short h) {{\n\
+         unsigned d = a;\n{statements}\np[1] = d + f + l + h;\n}}\n"
+    )
+}
+
+fn compile(source: &str) -> Result<String, String> {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("k.cu"), source).unwrap();
+    nvcc(&folder.path().join("k.cu"), &["-arch=sm_90a"])
+}
+
+fn check_kernels(statements: &[&str]) -> Vec<Value> {
+    let files = statements
+        .iter()
+        .enumerate()
+        .map(|(index, it)| (format!("{index}.cu"), kernel(it)));
+    check_all(&files.collect_vec(), &["--target=sm_90a"])
+}
+
+fn codes(report: &Value) -> String {
+    diagnostics(report)
+        .map(|it| it["code"].as_str().unwrap())
+        .join(" ")
+}
+
+#[test]
+fn a_statement_has_an_error_exactly_where_nvcc_or_ptxas_has_one() {
+    let cases = [
+        (
+            r#"asm("add.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "n"(4));"#,
+            "",
+        ),
+        (
+            r#"asm("add.f32 %0, %1, %2;" : "=r"(d) : "r"(a) "f"(f));"#,
+            "",
+        ),
+        (
+            r#"asm("{ .reg .pred q; setp.eq.u32 q, %1, %%laneid_copy; selp.u32 %0, 1, 0, q; }" : "=r"(d) : "r"(a));"#,
+            "undeclared",
+        ),
+        (
+            r#"asm("{ .reg .pred q; setp.eq.u32 z, %1, 1; selp.u32 %0, 1, 0, q; }" : "=r"(d) : "r"(a));"#,
+            "undeclared",
+        ),
+        (
+            r#"asm("ld.global.nc.u8 %0, [%1 + %2 * 4];" : "=h"(h) : "l"(p), "n"(2));"#,
+            "",
+        ),
+        (
+            r#"asm("ld.global.nc.v%2.u32 {%0, _}, [%1];" : "=r"(d) : "l"(p), "n"(2));"#,
+            "",
+        ),
+        (
+            r#"asm("ld.global.nc.v%2.u32 {%0, _}, [%1];" : "=r"(d) : "l"(p), "n"(3));"#,
+            "spelling",
+        ),
+        (
+            r#"asm("ld.global.nc.u32 %0, [%1];" : "=r"(d) : "r"(a));"#,
+            "constraint",
+        ),
+        (
+            r#"asm("ld.global.nc.u32 %0, [%1 + %2];" : "=r"(d) : "l"(p), "r"(a));"#,
+            "constraint",
+        ),
+        (
+            r#"asm("add.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "l"(l));"#,
+            "constraint",
+        ),
+        (
+            r#"asm("add.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "f"(f));"#,
+            "constraint",
+        ),
+        (
+            r#"asm("add.u32 %0, %1, %2;" : "=r"(d) : "r"(a));"#,
+            "constraint",
+        ),
+        (
+            r#"asm("add.u32 %0, %1, 1;" : "r"(d) : "r"(a));"#,
+            "constraint",
+        ),
+        (
+            r#"asm("add.u32 %0, %1, 1;" : "=r"(d) : "m"(a));"#,
+            "constraint",
+        ),
+        (
+            r#"asm("selp.u32 %0, 1, 0, %1;" : "=r"(d) : "r"(a));"#,
+            "constraint",
+        ),
+        (r#"asm volatile("@%0 trap;" :: "r"(a));"#, "constraint"),
+        (
+            r#"asm volatile("cp.async.wait_group %0;" :: "r"(a) : "memory");"#,
+            "constraint",
+        ),
+        (
+            r#"asm volatile("bar.sync %0;" :: "n"(16) : "memory");"#,
+            "operands",
+        ),
+        (r#"asm("add.u32 %0, %1, 1" : "=r"(d) : "r"(a));"#, "syntax"),
+        (
+            r#"asm("{ add.u32 %0, %1, 1;" : "=r"(d) : "r"(a));"#,
+            "syntax",
+        ),
+        (
+            r#"asm volatile("{ .reg .b32 t;"); asm volatile("mov.u32 t, 1; mov.u32 %0, t; }" : "=r"(d));"#,
+            "",
+        ),
+        (
+            r#"asm("max.f32 %0, %1, %1, %1;" : "=f"(f) : "f"(f));"#,
+            "unavailable",
+        ),
+    ];
+    let reports = check_kernels(&cases.map(|(statement, _)| statement));
+    (&cases[..], reports)
+        .into_par_iter()
+        .for_each(|((statement, code), report)| {
+            let assembles = compile(&kernel(statement))
+                .is_ok_and(|ptx| assemble(&ptx, architecture(&ptx)).is_success());
+            assert_eq!(
+                (codes(&report).as_str(), errors(&report).count()),
+                (*code, usize::from(!assembles)),
+                "{statement}"
+            );
+        });
+}
+
+/// ptxas takes these, so the oracle is what nvcc leaves of them.
+#[test]
+fn a_result_bound_as_an_input_is_an_error_since_the_compiler_loses_it() {
+    let statement = r#"d = 77; asm volatile("mov.u32 %0, %%clock;" :: "r"(d)); p[0] = d + 1;"#;
+    assert_eq!(
+        summary(&check_kernels(&[statement])[0]),
+        ["3:23 error constraint"]
+    );
+    assert!(compile(&kernel(statement)).unwrap().contains(", 78;"));
+}
+
+#[test]
+fn volatile_is_asked_for_where_nvcc_drops_an_effect() {
+    let statements = [
+        r#"unsigned unused; asm("atom.global.add.u32 %0, [%1], 1;" : "=r"(unused) : "l"(p));"#,
+        r#"unsigned unused; asm volatile("atom.global.add.u32 %0, [%1], 1;" : "=r"(unused) : "l"(p));"#,
+        r#"unsigned unused; asm("atom.global.add.u32 %0, [%1], 1;" : "=r"(unused) : "l"(p) : "memory");"#,
+        r#"asm("red.global.add.u32 [%0], 1;" :: "l"(p));"#,
+        r#"unsigned unused; asm("add.cc.u32 %0, %1, 1;" : "=r"(unused) : "r"(a));"#,
+    ];
+    (&statements[..], check_kernels(&statements))
+        .into_par_iter()
+        .for_each(|(statement, report)| {
+            let is_dropped = !compile(&kernel(statement)).unwrap().contains("inline asm");
+            assert_eq!(
+                codes(&report).contains("volatile"),
+                is_dropped,
+                "{statement}"
+            );
+        });
+}
+
+#[test]
+fn a_name_outside_braces_is_a_warning_where_two_copies_do_not_assemble() {
+    let statements = [
+        r#"asm volatile(".reg .b32 t; mov.u32 t, 1;");"#,
+        r#"asm volatile("{ .reg .b32 t; mov.u32 t, 1; }");"#,
+        r#"asm volatile("bra NEXT; NEXT:");"#,
+        r#"asm volatile("bra NEXT%=; NEXT%=:" ::);"#,
+    ];
+    (&statements[..], check_kernels(&statements))
+        .into_par_iter()
+        .for_each(|(statement, report)| {
+            let twice = compile(&kernel(&statement.repeat(2))).unwrap();
+            let breaks = !assemble(&twice, architecture(&twice)).is_success();
+            assert_eq!(
+                codes(&report),
+                if breaks { "scope" } else { "" },
+                "{statement}"
+            );
+        });
+}
+
+#[test]
+fn the_memory_clobber_is_asked_for_only_where_other_code_shares_the_memory() {
+    let cases = [
+        (
+            r#"asm volatile("st.global.u32 [%0], 1;" :: "l"(p));"#,
+            "clobber",
+        ),
+        (
+            r#"asm volatile("ld.shared.u32 %0, [%1];" : "=r"(d) : "r"(a));"#,
+            "clobber",
+        ),
+        (r#"asm volatile("bar.sync 0;");"#, "clobber"),
+        (r#"asm("bar.sync 0;" ::: "memory");"#, ""),
+        (
+            r#"asm("ld.global.nc.u32 %0, [%1];" : "=r"(d) : "l"(p));"#,
+            "",
+        ),
+        (r#"asm("ld.const.u32 %0, [%1];" : "=r"(d) : "l"(p));"#, ""),
+        (r#"asm volatile("prefetch.global.L2 [%0];" :: "l"(p));"#, ""),
+        (r#"asm volatile("cp.async.commit_group;");"#, ""),
+        (r#"asm("mov.u32 %0, %%laneid;" : "=r"(d));"#, ""),
+        (
+            r#"asm("add.cc.u32 %0, %1, 1; addc.u32 %0, %0, 0;" : "=r"(d) : "r"(a));"#,
+            "",
+        ),
+        (r#"asm volatile("" ::: "memory");"#, ""),
+    ];
+    let reports = check_kernels(&cases.map(|(statement, _)| statement));
+    assert_eq!(
+        reports.iter().map(codes).collect_vec(),
+        cases.map(|(_, codes)| codes)
+    );
+}
+
+#[test]
+fn each_language_s_statements_are_checked_at_their_own_lines_and_columns() {
+    let rust = r##"fn f<'a>(p: *mut u32, x: u32) { /* asm!("nope.u32;") /* nested */ */
+    asm!("ld.global.v2.u32 {{{0}, {y}}}, [{at}];", out(reg32) a, y = out(reg32) b, at = in(reg64) p);
+    asm!(concat!("st.global.", "u32 [{}], {};"), r#"bar.sync {};"#,
+         in(reg32) x, in(reg32) x, const 0, options(nomem));
+    asm!("mov eax, {}", in(reg) x);
+    #[cfg(feature = "newer")]
+    asm!("tcgen05.fence::after_thread_sync;");
+}"##;
+    let python = r#"def f(x, kind):
+    """add.u33 $0, $1, $2;"""
+    text = ("add.f32 $0, $1, $2;"
+            " mul.f32 $0, $0, $3;")
+    tl.inline_asm_elementwise(text, "=f,f,f", [x, x], dtype=tl.float32, is_pure=True, pack=1)
+    tl.inline_asm_elementwise(asm="mov.u32 $0, %clock;", constraints="=r", args=[], is_pure=True)
+    llvm.inline_asm(T.i32(), [x], f"cvt.rn.{kind}.f32 $0, $1;", "=r,f")
+    if kind:
+        llvm.inline_asm(None, [], "tcgen05.fence::after_thread_sync;", "")
+    cupy.RawKernel(r'''__global__ void k(int *p) { asm("popc.b33 %0, 1;" : "=r"(*p)); }''', "k")
+"#;
+    let julia = r#"#= @asmcall("nope.u32;") =#
+f(x) = @asmcall("shfl.sync.up.b32 \$0, \$1, 1, 0, -1;", "=r,l", true, UInt32, Tuple{UInt64}, x')
+"#;
+    let files = [("a.rs", rust), ("b.py", python), ("c.jl", julia)];
+    let reports = check_all(&files, &["--target=sm_90a"]);
+    assert_eq!(
+        json!(reports.iter().map(summary).collect_vec()),
+        json!([
+            [
+                "3:19 error constraint",
+                "3:19 warning clobber",
+                "5:5 note unresolved",
+                "7:11 note unavailable"
+            ],
+            [
+                "4:31 error constraint",
+                "6:48 warning volatile",
+                "7:37 note unresolved",
+                "9:36 note unavailable",
+                "10:57 error spelling"
+            ],
+            ["2:18 error constraint"],
+        ])
+    );
+}
+
+#[test]
+fn a_source_as_people_save_it_gives_the_same_answer() {
+    let source = "#define LOAD \"ld.globl.\\\nu32\"\n// a comment that goes on \\\nasm(\"nope.u32;\");\nasm(LOAD \" %0, [%1];\" : \"=r\"(d) : \"l\"(p));\n";
+    let folder = tempdir().unwrap();
+    let latin_1 = [source.as_bytes(), b"// \xe9\n"].concat();
+    for bytes in [
+        source.into(),
+        format!("\u{feff}{}", source.replace('\n', "\r\n")).into_bytes(),
+        latin_1,
+    ] {
+        fs::write(folder.path().join("a.cuh"), bytes).unwrap();
+        let reports = json_lines(ptxgen(folder.path()).args(["check", "a.cuh", "--format=json"]));
+        assert_eq!(summary(&reports[0]), ["5:5 error spelling"]);
+    }
+}
