@@ -45,6 +45,8 @@ jobs:
             command: cargo test --locked --no-fail-fast --test released
           - name: commands
             command: cargo test --locked --no-fail-fast --test cli --test emit && cargo test --locked --workspace --doc
+          - name: check
+            command: cargo test --locked --no-fail-fast --test check
           - name: install
             command: scripts/test-install git && scripts/test-install packages
     steps:

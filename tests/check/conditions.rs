@@ -59,7 +59,13 @@ fn a_branch_is_checked_exactly_where_nvcc_compiles_it() {
             let mut nvcc = Command::new(tool("nvcc"));
             let kept = succeeds(
                 nvcc.current_dir(&folder)
-                    .args(["-E", "-Iinclude", "a.cu", "-arch", target])
+                    .args([
+                        "-E",
+                        "-Iinclude",
+                        "a.cu",
+                        "-arch",
+                        &target.replace("sm", "compute"),
+                    ])
                     .args(defines),
             );
             let kept = kept
@@ -143,7 +149,7 @@ asm("mov." TYPE " %0, 1;" : "=r"(d)
 );
 LOAD(global, x);
 LOAD(globl, x);
-asm("ld.global." UNKNOWN " %0, [%1];" : "=r"(d) : "l"(p));
+asm("ld.global." QUOTE(UNKNOWN) " %0, [%1];" : "=r"(d) : "l"(p));
 asm(PREFIX "\n add.u32 %0, 1, 2;" : OUTPUTS(d));
 "#;
     let run = |args: &[&str]| check_all(&[("a.cu", source)], args).remove(0);

@@ -23,6 +23,10 @@ fn compile(source: &str) -> Result<String, String> {
     nvcc(&folder.path().join("k.cu"), &["-arch=sm_90a"])
 }
 
+fn assembles(source: &str) -> bool {
+    compile(source).is_ok_and(|ptx| assemble(&ptx, architecture(&ptx)).is_success())
+}
+
 fn check_kernels(statements: &[&str]) -> Vec<Value> {
     let files = statements
         .iter()
@@ -119,6 +123,10 @@ fn a_statement_has_an_error_exactly_where_nvcc_or_ptxas_has_one() {
             "",
         ),
         (
+            r#"asm volatile("{ .reg .b32 t; mov.u32 t, %%clock; }" ::: "memory");"#,
+            "syntax",
+        ),
+        (
             r#"asm("max.f32 %0, %1, %1, %1;" : "=f"(f) : "f"(f));"#,
             "unavailable",
         ),
@@ -127,8 +135,7 @@ fn a_statement_has_an_error_exactly_where_nvcc_or_ptxas_has_one() {
     (&cases[..], reports)
         .into_par_iter()
         .for_each(|((statement, code), report)| {
-            let assembles = compile(&kernel(statement))
-                .is_ok_and(|ptx| assemble(&ptx, architecture(&ptx)).is_success());
+            let assembles = assembles(&kernel(statement));
             assert_eq!(
                 (codes(&report).as_str(), errors(&report).count()),
                 (*code, usize::from(!assembles)),
@@ -175,13 +182,12 @@ fn a_name_outside_braces_is_a_warning_where_two_copies_do_not_assemble() {
         r#"asm volatile(".reg .b32 t; mov.u32 t, 1;");"#,
         r#"asm volatile("{ .reg .b32 t; mov.u32 t, 1; }");"#,
         r#"asm volatile("bra NEXT; NEXT:");"#,
-        r#"asm volatile("bra NEXT%=; NEXT%=:" ::);"#,
+        r#"asm volatile("bra NEXT%=; NEXT%=:" :: "r"(a));"#,
     ];
     (&statements[..], check_kernels(&statements))
         .into_par_iter()
         .for_each(|(statement, report)| {
-            let twice = compile(&kernel(&statement.repeat(2))).unwrap();
-            let breaks = !assemble(&twice, architecture(&twice)).is_success();
+            let breaks = !assembles(&kernel(&statement.repeat(2)));
             assert_eq!(
                 codes(&report),
                 if breaks { "scope" } else { "" },
@@ -224,9 +230,7 @@ fn the_memory_clobber_is_asked_for_only_where_other_code_shares_the_memory() {
     );
 }
 
-#[test]
-fn each_language_s_statements_are_checked_at_their_own_lines_and_columns() {
-    let rust = r##"fn f<'a>(p: *mut u32, x: u32) { /* asm!("nope.u32;") /* nested */ */
+const RUST: &str = r##"fn f<'a>(p: *mut u32, x: u32) { /* asm!("nope.u32;") /* nested */ */
     asm!("ld.global.v2.u32 {{{0}, {y}}}, [{at}];", out(reg32) a, y = out(reg32) b, at = in(reg64) p);
     asm!(concat!("st.global.", "u32 [{}], {};"), r#"bar.sync {};"#,
          in(reg32) x, in(reg32) x, const 0, options(nomem));
@@ -234,7 +238,7 @@ fn each_language_s_statements_are_checked_at_their_own_lines_and_columns() {
     #[cfg(feature = "newer")]
     asm!("tcgen05.fence::after_thread_sync;");
 }"##;
-    let python = r#"def f(x, kind):
+const PYTHON: &str = r#"def f(x, kind):
     """add.u33 $0, $1, $2;"""
     text = ("add.f32 $0, $1, $2;"
             " mul.f32 $0, $0, $3;")
@@ -245,10 +249,13 @@ fn each_language_s_statements_are_checked_at_their_own_lines_and_columns() {
         llvm.inline_asm(None, [], "tcgen05.fence::after_thread_sync;", "")
     cupy.RawKernel(r'''__global__ void k(int *p) { asm("popc.b33 %0, 1;" : "=r"(*p)); }''', "k")
 "#;
-    let julia = r#"#= @asmcall("nope.u32;") =#
+const JULIA: &str = r#"#= @asmcall("nope.u32;") =#
 f(x) = @asmcall("shfl.sync.up.b32 \$0, \$1, 1, 0, -1;", "=r,l", true, UInt32, Tuple{UInt64}, x')
 "#;
-    let files = [("a.rs", rust), ("b.py", python), ("c.jl", julia)];
+
+#[test]
+fn each_language_s_statements_are_checked_at_their_own_lines_and_columns() {
+    let files = [("a.rs", RUST), ("b.py", PYTHON), ("c.jl", JULIA)];
     let reports = check_all(&files, &["--target=sm_90a"]);
     assert_eq!(
         json!(reports.iter().map(summary).collect_vec()),
@@ -284,5 +291,64 @@ fn a_source_as_people_save_it_gives_the_same_answer() {
         fs::write(folder.path().join("a.cuh"), bytes).unwrap();
         let reports = json_lines(ptxgen(folder.path()).args(["check", "a.cuh", "--format=json"]));
         assert_eq!(summary(&reports[0]), ["5:5 error spelling"]);
+    }
+}
+
+#[test]
+fn damaged_sources_and_modules_get_an_answer() {
+    let mut random = fastrand::Rng::with_seed(16);
+    let pieces = [
+        "\"",
+        "'",
+        "(",
+        ")",
+        "{",
+        "}",
+        "[",
+        ":",
+        ",",
+        ";",
+        "%",
+        "$",
+        "#",
+        "##",
+        "\\",
+        "\n",
+        "é",
+        "\n#if ",
+        "\n#else\n",
+        "\n#define ",
+        "R\"",
+        "asm(",
+        "/*",
+        "if ",
+        "9999999999999999999999",
+    ];
+    let mut texts = files_in(&inputs().join("cases"));
+    texts.extend(
+        [("a.rs", RUST), ("b.py", PYTHON), ("c.jl", JULIA)]
+            .map(|(name, text)| (name.to_owned(), text.into())),
+    );
+    let mut files = Vec::new();
+    for (name, bytes) in texts {
+        for _ in 0..if name.contains('/') { 40 } else { 300 } {
+            let mut text = String::from_utf8(bytes.clone()).unwrap();
+            for _ in 0..random.usize(1..5) {
+                let start = text.floor_char_boundary(random.usize(..text.len()));
+                let end = text.floor_char_boundary(start + random.usize(..6));
+                text.replace_range(start..end, random.choice(pieces).unwrap());
+            }
+            files.push((
+                format!("{}.{}", files.len(), name.rsplit('.').next().unwrap()),
+                text,
+            ));
+        }
+    }
+    for ((name, text), report) in files.iter().zip(check_all(&files, &["--target=sm_90a"])) {
+        let lines = diagnostics(&report).map(|it| it["line"].as_u64().unwrap());
+        assert!(
+            lines.max().unwrap_or(1) <= text.split('\n').count() as u64,
+            "{name}: {report}"
+        );
     }
 }

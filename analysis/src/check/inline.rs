@@ -44,8 +44,10 @@ fn remarks_of(
 ) -> impl Iterator<Item = Remark> {
     finding.offsets.iter().map(move |offset| Remark {
         finding: Finding {
+            message: finding.message.clone(),
+            subject: finding.subject.clone(),
             offsets: vec![snippet.text.origin(*offset)],
-            ..finding.clone()
+            ..*finding
         },
         is_note: is_note || finding.code == Code::Unresolved || snippet.gaps.contains(offset),
         targets: Vec::from_iter(target),

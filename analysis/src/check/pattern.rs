@@ -8,7 +8,7 @@ use super::misfit::{Misfit, Mismatch};
 use super::rules::{Bound, OperandRule, RULES, Takes, holds};
 use super::shape::width;
 use super::term::Context;
-use crate::reader::{Arguments, Class, Constant, INDEXED, Term, Type, Value};
+use crate::reader::{Arguments, Class, Constant, INDEXED, Term, Value};
 
 /// The most coordinates that a texture or a surface is given.
 const PADDED_LENGTH: usize = 4;
@@ -259,14 +259,14 @@ fn common_class<'t>(terms: &[Term<'t>]) -> Result<Option<Class>, (Term<'t>, Misf
     let Some((_, first)) = registers().next() else {
         return Ok(None);
     };
-    let typed = registers()
-        .map(|(_, held)| held)
-        .find(|held| held.class != Class::Bits);
-    let is_unlike =
-        |held: Type| held.bits != first.bits || typed.is_some_and(|it| !it.agrees_with(held));
-    if let Some((term, _)) = registers().find(|&(_, held)| is_unlike(held)) {
-        let other = typed.filter(|it| it.bits == first.bits).unwrap_or(first);
-        return Err((term, Misfit::Mixed(other)));
+    let mut so_far = first;
+    for (term, held) in registers() {
+        if !so_far.agrees_with(held) {
+            return Err((term, Misfit::Mixed(so_far)));
+        }
+        if held.class != Class::Bits {
+            so_far = held;
+        }
     }
     let is_untyped = registers().any(|(_, held)| held.class == Class::Bits || held.is_integer());
     Ok(is_untyped.then_some(Class::Bits))

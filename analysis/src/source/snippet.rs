@@ -86,7 +86,7 @@ pub(crate) struct Snippet {
     pub bindings: Vec<Binding>,
     /// Whether the operand list could be read. If not, `bindings` takes anything.
     pub has_known_operands: bool,
-    /// Whether it is a statement of C with no colon, whose text the compiler leaves as it is.
+    /// Whether it is a statement of C with no colon.
     pub is_basic: bool,
     pub declared: Option<Declared>,
     /// Where, in the text, a statement follows an unknown part that may be its start.

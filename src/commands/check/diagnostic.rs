@@ -9,6 +9,8 @@ use serde::Serialize;
 use crate::output::{BOLD, DIM, ERROR, WARNING, counted, printable};
 
 const LONGEST_EXCERPT: usize = 200;
+/// Further into a line, bytes stand for characters, so that a module on one line takes linear time.
+const LONGEST_COUNTED: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,7 +60,11 @@ impl Diagnostic {
             targets: Vec::new(),
             lines: [position.line; 2],
             excerpt: after[..after.floor_char_boundary(LONGEST_EXCERPT)].to_owned(),
-            character: before.chars().count() + 1,
+            character: if before.len() < LONGEST_COUNTED {
+                before.chars().count() + 1
+            } else {
+                position.column
+            },
         }
     }
 

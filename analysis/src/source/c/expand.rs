@@ -6,6 +6,7 @@ use std::cell::Cell;
 use super::macros::{Choice, Condition, Macros, Meaning};
 use super::statement::is_asm_keyword;
 use super::unit::Macro;
+use crate::reader::HOLE;
 use crate::source::Language;
 use crate::source::lexer::{Kind, Lexer, Token};
 
@@ -43,7 +44,7 @@ pub(super) struct Expander<'e, 'p> {
     pub choices: &'e [Choice],
     /// The number of tokens that may still be made.
     pub fuel: &'e Cell<usize>,
-    /// The macros that are being expanded, and any other names to leave alone.
+    /// The macros that are being expanded.
     pub active: Vec<&'p str>,
     /// Each macro that was expanded.
     pub used: Vec<&'p Macro<'p>>,
@@ -240,7 +241,9 @@ impl<'p> Expander<'_, 'p> {
             let is_pasted = before == Some("##") || after.is_some_and(|after| after.is("##"));
             let mut tokens = match argument(token) {
                 None => vec![placed(token)],
-                Some(argument) if before == Some("#") => vec![placed(&quoted(argument, token))],
+                Some(argument) if before == Some("#") => {
+                    vec![placed(&self.quoted(argument, token))]
+                }
                 Some(argument) if is_pasted => argument.to_vec(),
                 Some(argument) => self.expand(argument, mode, depth + 1)?,
             };
@@ -260,30 +263,45 @@ impl<'p> Expander<'_, 'p> {
         }
         Ok(output)
     }
-}
 
-/// The string that `#` makes of an argument.
-fn quoted<'p>(argument: &[Token<'_>], place: &Token<'_>) -> Token<'p> {
-    let mut text = String::from('"');
-    for (index, token) in argument.iter().enumerate() {
-        let is_apart = |before: &Token<'_>| match token.is_expanded || before.is_expanded {
-            true => {
-                token.kind != Kind::Mark && before.kind != Kind::Mark && before.kind != Kind::Number
+    /// The string that `#` makes of an argument.
+    fn quoted(&self, argument: &[Token<'_>], place: &Token<'_>) -> Token<'p> {
+        let mut text = String::from('"');
+        for (index, token) in argument.iter().enumerate() {
+            let is_apart = |before: &Token<'_>| match token.is_expanded || before.is_expanded {
+                true => {
+                    token.kind != Kind::Mark
+                        && before.kind != Kind::Mark
+                        && before.kind != Kind::Number
+                }
+                false => before.end() < token.offset,
+            };
+            if index > 0 && is_apart(&argument[index - 1]) {
+                text.push(' ');
             }
-            false => before.end() < token.offset,
-        };
-        if index > 0 && is_apart(&argument[index - 1]) {
-            text.push(' ');
+            if self.may_be_unknown_macro(token) {
+                text += HOLE;
+            } else {
+                text += &token.text.replace('\\', "\\\\").replace('"', "\\\"");
+            }
         }
-        text += &token.text.replace('\\', "\\\\").replace('"', "\\\"");
+        Token {
+            kind: Kind::String {
+                opening: 1,
+                closing: 1,
+            },
+            text: Cow::Owned(text + "\""),
+            ..*place
+        }
     }
-    Token {
-        kind: Kind::String {
-            opening: 1,
-            closing: 1,
-        },
-        text: Cow::Owned(text + "\""),
-        ..*place
+
+    /// Whether a word would have been expanded before it came here, had its definition been found.
+    fn may_be_unknown_macro(&self, word: &Token<'_>) -> bool {
+        let is_in_capitals = word.is_word()
+            && word.text.len() > "L2".len()
+            && !word.text.contains(char::is_lowercase);
+        let meaning = || self.macros.meaning(&word.text, self.at, self.choices);
+        is_in_capitals && !self.active.is_empty() && matches!(meaning(), Ok(Meaning::Unknown))
     }
 }
 

@@ -24,6 +24,7 @@ pub(super) use project::{Headers, Project};
 use super::lexer::Token;
 use super::snippet::{Extraction, Origin, Snippet, Truth};
 use super::{File, Language, Reading, loose};
+use crate::reader::HOLE;
 use expand::{Expander, Mode, Stop};
 use macros::{Choice, admits};
 use preprocess::{Preprocessed, preprocess};
@@ -163,12 +164,21 @@ impl<'p> Finder<'_, 'p> {
             return;
         }
         let is_used = self.used.contains(&std::ptr::from_ref(definition));
-        let parameters = definition.parameters.iter().flatten();
-        let opaque = parameters
-            .chain([&definition.name])
-            .map(|name| &**name)
-            .collect_vec();
-        let variants = self.variants(guard, offset, &opaque, |_, _| Ok(body.clone()));
+        let opaque = |token: &Token<'p>| match definition
+            .parameters
+            .iter()
+            .flatten()
+            .contains(&token.text)
+        {
+            true => Token {
+                text: HOLE.into(),
+                ..*token
+            },
+            false => token.clone(),
+        };
+        let variants = self.variants(guard, offset, &[&definition.name], |_, _| {
+            Ok(body.iter().map(opaque).collect())
+        });
         let span = offset..body.last().map_or(offset, Token::end);
         self.add(variants, span, Origin::Definition { is_used }, Truth::Maybe);
     }
@@ -205,7 +215,7 @@ impl<'p> Finder<'_, 'p> {
         &mut self,
         guard: &[Choice],
         at: usize,
-        opaque: &[&'p str],
+        active: &[&'p str],
         mut written: impl FnMut(&mut Self, &[Choice]) -> Result<Vec<Token<'p>>, Stop>,
     ) -> Option<Vec<Variant<'p>>> {
         let (mut pending, mut variants) = (vec![guard.to_vec()], Vec::new());
@@ -216,7 +226,7 @@ impl<'p> Finder<'_, 'p> {
                     at,
                     choices: &choices,
                     fuel: &self.fuel,
-                    active: opaque.to_vec(),
+                    active: active.to_vec(),
                     used: Vec::new(),
                 };
                 let expanded = expander.expand(&tokens, Mode::Statement(self.leads_to_asm), 0)?;

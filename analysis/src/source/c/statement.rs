@@ -53,7 +53,8 @@ pub(super) fn read<'t, 'a>(
         entries = None;
     }
     let mut text = template(section(0));
-    if !is_basic || entries.is_none() {
+    // nvcc leaves the text of a statement with no operands as it is, `%%` too.
+    if entries.as_ref().is_none_or(|entries| !entries.is_empty()) {
         text = render(&text, Dialect::C, entries.as_deref());
     }
     // A word that is not understood may be a macro for what is looked for.

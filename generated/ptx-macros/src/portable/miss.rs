@@ -48,7 +48,7 @@ pub trait Qualifiers {
 
 /// The fault of `asked`, and the spellings most like it, best first.
 ///
-/// `real` has spellings of the same opcode, among them all with the least [`edits`]. The result is
+/// `real` has spellings of the same opcode, among them all with the least [`edits`] and, if that is 0, with 1. The result is
 /// `None` if it is empty.
 pub fn explain<'a>(
     asked: &str,
@@ -61,9 +61,17 @@ pub fn explain<'a>(
         .into_iter()
         .map(|real| Difference::new(&asked, real))
         .collect();
-    let least = closest.iter().map(Difference::edits).min()?;
-    closest.retain(|difference| difference.edits() == least);
+    // Moving a type changes the meaning, so it costs as much as one more edit.
+    let fewest = closest.iter().map(Difference::edits).min()?;
+    closest.retain(|difference| difference.edits() <= fewest + 1);
+    let cost = |difference: &Difference<'_>| {
+        difference.edits() + usize::from(difference.reorders(&asked, known))
+    };
+    let cheapest = closest.iter().map(cost).min()?;
+    closest.retain(|difference| cost(difference) == cheapest);
     closest.sort_by_cached_key(|difference| difference.unlikeness(&asked, known));
+    let (least, reorders) = (closest[0].edits(), closest[0].reorders(&asked, known));
+    closest.retain(|difference| difference.reorders(&asked, known) == reorders);
 
     let unknown = asked.iter().position(|qualifier| !known.exists(qualifier));
     let fault = match (unknown, &closest[0].dropped[..], least) {
@@ -81,6 +89,11 @@ pub fn explain<'a>(
                 one_of: distinct(completing.map(|difference| dotted(difference.added[0]))),
             }
         }
+        // Where the best cure is to leave it out, nothing is offered in its place.
+        (None, &[place], _) if closest[0].added.is_empty() => Fault::Conflict {
+            qualifier: dotted(asked[place]),
+            instead: Vec::new(),
+        },
         (None, &[place], _) => Fault::Conflict {
             qualifier: dotted(asked[place]),
             instead: replacements(&closest, &asked, place),
@@ -147,7 +160,8 @@ struct Difference<'a> {
 /// out than add one too many.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Unlikeness<'a> {
-    dropped_types: usize,
+    /// Changing a type is worse than moving one, and that is worse than any other change.
+    harm_to_types: usize,
     drops_any: bool,
     dropped_and_not_misspelt: usize,
     added: usize,
@@ -177,6 +191,18 @@ impl<'a> Difference<'a> {
         self.dropped.len().max(self.added.len())
     }
 
+    /// Whether it has some of the asked qualifiers in places where they mean something else.
+    fn reorders(&self, asked: &[&str], known: &impl Qualifiers) -> bool {
+        let types = |qualifiers: &[&str]| -> Vec<String> {
+            let types = qualifiers.iter().filter(|it| known.is_type(it));
+            types.map(ToString::to_string).collect()
+        };
+        let (old, new) = (types(asked), types(&qualifiers(self.spelling)));
+        let changed = old.iter().zip(&new).filter(|(old, new)| old != new).count();
+        let dropped = self.dropped.iter().filter(|&&it| known.is_type(asked[it]));
+        self.edits() == 0 || (old.len() == new.len() && changed > dropped.count())
+    }
+
     fn unlikeness(&self, asked: &[&str], known: &impl Qualifiers) -> Unlikeness<'a> {
         let dropped: Vec<&str> = self.dropped.iter().map(|&place| asked[place]).collect();
         let is_misspelt = |old: &str| {
@@ -191,7 +217,8 @@ impl<'a> Difference<'a> {
                 .collect::<String>()
         };
         Unlikeness {
-            dropped_types: dropped.iter().filter(|old| known.is_type(old)).count(),
+            harm_to_types: 2 * dropped.iter().filter(|old| known.is_type(old)).count()
+                + usize::from(self.reorders(asked, known)),
             drops_any: !dropped.is_empty(),
             dropped_and_not_misspelt: dropped.iter().filter(|old| !is_misspelt(old)).count(),
             added: self.added.len(),
@@ -223,6 +250,9 @@ impl fmt::Display for Fault {
             }
             Self::Conflict { qualifier, instead } => {
                 write!(f, "`{qualifier}` does not go with the other qualifiers")?;
+                if instead.is_empty() {
+                    return f.write_str("; drop it");
+                }
                 offer(f, "there they take", instead)
             }
             Self::Missing { one_of } => {
