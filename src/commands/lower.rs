@@ -53,7 +53,10 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let isa = database.lookup(&[&question.spelling])?;
     let forms = question.narrow(Index::new(&isa, &vocabulary).find(&question.spelling));
     if forms.is_empty() {
-        bail!("{}", show::miss(&question.spelling, database, &vocabulary)?);
+        bail!(
+            "{}",
+            show::miss(&question.spelling, &isa, database, &vocabulary)?
+        );
     }
     let asked: Vec<Target> = args
         .target

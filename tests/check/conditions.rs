@@ -63,8 +63,10 @@ fn a_branch_is_checked_exactly_where_nvcc_compiles_it() {
                         "-E",
                         "-Iinclude",
                         "a.cu",
-                        "-arch",
-                        &target.replace("sm", "compute"),
+                        &format!(
+                            "-gencode=arch={},code={target}",
+                            target.replace("sm", "compute")
+                        ),
                     ])
                     .args(defines),
             );
@@ -111,6 +113,10 @@ fn what_a_target_lacks_is_an_error_only_where_it_is_certainly_compiled() {
         ),
         ("#define F() FENCE", "note"),
         ("#define F() FENCE\nF()", "error"),
+        (
+            "#define A asm\n#define F A(\"wgmma.commit_group.sync.aligned;\")",
+            "note",
+        ),
         (
             "#define F() FENCE\n#define G F\nif constexpr (kNew) { G() }",
             "note",

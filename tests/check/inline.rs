@@ -352,3 +352,18 @@ fn damaged_sources_and_modules_get_an_answer() {
         );
     }
 }
+
+#[test]
+fn assembly_for_other_processors_is_listed_and_is_no_error() {
+    let statements = [
+        r#"asm volatile("lock; xaddl %0, %1" : "+r"(d), "+m"(*p));"#,
+        r#"asm("mov " REGISTER ", %0" : "=a"(d));"#,
+        r#"asm(".global blob\nblob:\n.incbin \"blob\"");"#,
+        r#"asm("vadd.f32 q0, q1, q2\n vst1.32 {d0, d1}, [%0]" :: "r"(p));"#,
+        r#"asm volatile("fence.i");"#,
+        r#"asm volatile("s_waitcnt vmcnt(0);");"#,
+    ];
+    for (statement, report) in statements.iter().zip(check_kernels(&statements)) {
+        assert_eq!(summary(&report), ["3:1 note unresolved"], "{statement}");
+    }
+}

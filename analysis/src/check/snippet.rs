@@ -36,7 +36,10 @@ pub(super) fn unresolved(subject: Option<&str>, message: &str, offset: usize) ->
 
 impl<'a> Surroundings<'a> {
     pub fn new(fragments: &Fragments<'a>) -> Self {
-        let mut surroundings = Self::default();
+        let mut surroundings = Self {
+            is_incomplete: !fragments.extraction.unread.is_empty(),
+            ..Self::default()
+        };
         for (snippet, module) in fragments
             .iter()
             .filter(|(snippet, _)| snippet.is_assembly())

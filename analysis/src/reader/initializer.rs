@@ -93,9 +93,12 @@ impl<'a, I: Tokens<'a>> Initializer<'_, 'a, I> {
 
     fn scalar(&mut self) -> Parsed<()> {
         let offset = self.cursor.offset();
-        let is_number = self.cursor.peek().is_some_and(|it| it.kind == Kind::Number);
+        let is_hex = self
+            .cursor
+            .peek()
+            .is_some_and(|it| it.text.starts_with("0x") || it.text.starts_with("0X"));
         // `0xFF00(x)` picks one byte of `x`.
-        if is_number && self.cursor.peek_second().is_some_and(|it| it.is(b'(')) {
+        if is_hex && self.cursor.peek_second().is_some_and(|it| it.is(b'(')) {
             self.cursor.number()?;
             self.cursor.take();
             if !self.address()? {

@@ -199,9 +199,12 @@ impl<'a> Reader<'a> {
                 Kind::Unclosed => return false,
                 _ => {}
             }
-            self.take();
             // An initializer can hold millions of numbers.
             let in_table = initialized && depth > 0 && token.is(b',');
+            if in_table {
+                self.lexer.skip_listed_numbers();
+            }
+            self.take();
             let follows_number = self
                 .tokens
                 .last()

@@ -1,6 +1,6 @@
 //! PTX text as tokens, without white space, comments and the line markers that a preprocessor leaves.
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memmem, memrchr};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -57,6 +57,14 @@ impl<'a> Lexer<'a> {
     /// Goes to the next `word`, whatever stands before it, or to the end.
     pub fn skip_to(&mut self, word: &str) {
         self.offset += memmem::find(self.rest(), word.as_bytes()).unwrap_or(self.rest().len());
+    }
+
+    /// Goes past the decimal numbers that come next and are each followed by a comma.
+    pub fn skip_listed_numbers(&mut self) {
+        let is_listed =
+            |byte: &&u8| byte.is_ascii_digit() || byte.is_ascii_whitespace() || **byte == b',';
+        let run = self.rest().iter().take_while(is_listed).count();
+        self.offset += memrchr(b',', &self.rest()[..run]).map_or(0, |comma| comma + 1);
     }
 
     fn skip_blanks(&mut self) {

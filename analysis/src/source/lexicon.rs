@@ -3,7 +3,7 @@
 use ptxgen_isa_model::{Manual, SectionKind};
 use rustc_hash::FxHashSet;
 
-use crate::reader::{Item, Reader, SPACES};
+use crate::reader::{Item, Reader, Type};
 
 /// Shorter qualifiers, such as `.d` and `.w`, are common in other assembly languages.
 const SHORTEST_TELLING: usize = 3;
@@ -58,16 +58,18 @@ impl<'a> Lexicon<'a> {
                     };
                     is_telling || self.is_spelling(&spelling, is_terminated)
                 }
-                Item::Directive(tokens) => tokens
-                    .iter()
-                    .take(2)
-                    .any(|it| it.text == ".pragma" || SPACES.contains(&it.text)),
+                // Other assemblers have `.global` and `.local` too, but no types.
+                Item::Directive(tokens) => tokens.iter().any(|word| {
+                    let is_type = word.text.strip_prefix('.').and_then(Type::named).is_some();
+                    is_type || matches!(word.text, ".reg" | ".pragma")
+                }),
                 Item::Open { .. } | Item::Close { .. } => {
                     has_braces = true;
                     false
                 }
                 Item::Label(_) => {
-                    text.trim_end().ends_with(':')
+                    text.trim().matches([':', ' ', '\n']).eq([":"])
+                        && text.trim_end().ends_with(':')
                         && !text.trim_start().starts_with(char::is_numeric)
                 }
                 Item::Fault { .. } => false,

@@ -223,8 +223,11 @@ impl Extraction {
     /// Adds the snippet of an `asm` statement, unless that is empty or for another processor.
     pub(super) fn add_assembly(&mut self, snippet: Snippet, lexicon: &Lexicon<'_>) {
         let text = snippet.text.as_str();
-        if lexicon.is_ptx(text, snippet.unterminated.is_none()) || !snippet.is_complete() {
+        if lexicon.is_ptx(text, snippet.unterminated.is_none()) {
             self.snippets.push(snippet);
+        } else if !snippet.is_complete() {
+            self.unread
+                .push((snippet.span, "a macro or the program supplies its text"));
         } else if Reader::new(text).next_item().is_some() {
             self.unread
                 .push((snippet.span, "it does not look like PTX"));

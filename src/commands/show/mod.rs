@@ -101,7 +101,7 @@ fn explain(
     let sections = sections_named(&question.spelling, &isa.manual);
     if sections.is_empty() {
         out.flush()?;
-        output::error(&miss(&question.spelling, database, vocabulary)?);
+        output::error(&miss(&question.spelling, isa, database, vocabulary)?);
         return Ok(false);
     }
     let rules = sections
@@ -154,9 +154,15 @@ fn sections_named(name: &str, manual: &Manual) -> Vec<usize> {
 }
 
 /// Why a spelling has no form, and the nearest that do.
-pub fn miss(spelling: &str, database: &Database, vocabulary: &Vocabulary) -> Result<String> {
-    let isa = database.lookup_with_neighbours(&[spelling], vocabulary)?;
-    let miss = diagnose(spelling, &isa, vocabulary);
+pub fn miss(
+    spelling: &str,
+    isa: &Isa,
+    database: &Database,
+    vocabulary: &Vocabulary,
+) -> Result<String> {
+    let near = database.lookup_near(&[spelling], &[spelling], &isa.manual, vocabulary)?;
+    let isa = near.as_ref().unwrap_or(isa);
+    let miss = diagnose(spelling, isa, vocabulary);
     let mut lines = vec![format!(
         "`{spelling}` is no form of PTX ISA {}: {}",
         isa.manual.version, miss.fault

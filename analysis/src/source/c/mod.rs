@@ -160,7 +160,11 @@ impl<'p> Finder<'_, 'p> {
     /// Reads the statements in the body of a macro, whose parameters are then not known.
     fn definition(&mut self, definition: &'p Macro<'p>, offset: usize, guard: &[Choice]) {
         let body = &definition.body;
-        if !(0..body.len()).any(|index| statement::qualifiers(&body[index..]).is_some()) {
+        let has_statement =
+            (0..body.len()).any(|index| statement::qualifiers(&body[index..]).is_some());
+        let has_text = body.iter().any(Token::is_string)
+            && body.iter().any(|it| (self.leads_to_asm)(&it.text));
+        if !has_statement && !has_text {
             return;
         }
         let is_used = self.used.contains(&std::ptr::from_ref(definition));
