@@ -25,7 +25,7 @@ const LINES_IN_A_MODULE: usize = 40;
 /// The statement with one element replaced, dropped, doubled, or put in braces or brackets.
 fn mutate(form: &Form, random: &mut Rng) -> Option<Line> {
     static ELEMENT: std::sync::LazyLock<Regex> =
-        std::sync::LazyLock::new(|| Regex::new(r"[ \[{(|](-?[%\w]+)").unwrap());
+        std::sync::LazyLock::new(|| Regex::new(r"[ \[{(|](-?[%\w]+(?:\+1)?)").unwrap());
     let mut line = Line::new(form);
     let start = line.text.rfind(form.spelling.as_str())? + form.spelling.as_str().len();
     let end = start + line.text[start..].find(';')?;

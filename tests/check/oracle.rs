@@ -17,7 +17,7 @@ use crate::support::*;
 pub static PTXAS: LazyLock<Ptxas> = LazyLock::new(|| Ptxas::find(Some(&tool("ptxas"))).unwrap());
 
 /// What `check` refuses though ptxas takes it: a pattern for the message, and the manual's rule against it.
-const FORBIDDEN_BY_THE_MANUAL: [(&str, &str); 8] = [
+const FORBIDDEN_BY_THE_MANUAL: [(&str, &str); 14] = [
     (
         r"^the manual forbids|is no form of PTX ISA",
         "A spelling follows its section's Syntax and Description.",
@@ -27,8 +27,8 @@ const FORBIDDEN_BY_THE_MANUAL: [(&str, &str); 8] = [
         "So do the number and the layout of the operands.",
     ),
     (
-        r"integer register.*, and has a `.f16x2`|`.b32` register, and has a `.f16x2`",
-        "A float is no integer, packed or not.",
+        r"(integer|`.b32`|`.pred`) register.*, and has a `.f16x2`",
+        "A pair of halves is no integer and no predicate.",
     ),
     (
         r"address of \d+ bits, and has (a `\.(pred|f|.8|.16|b128)|the constant)",
@@ -49,6 +49,27 @@ const FORBIDDEN_BY_THE_MANUAL: [(&str, &str); 8] = [
     (
         r"and has `_`",
         "A sink can stand only where an instruction's section says so.",
+    ),
+    (r"needs `_`", "An mbarrier in another block gives no state."),
+    (
+        r"takes only .*, and has the constant",
+        "A constant must be in the range that its section gives.",
+    ),
+    (
+        r"of `(w?mma|multimem)\S* needs .* register.*, and has the constant",
+        "A fragment, and packed data, is held in registers.",
+    ),
+    (
+        r"needs a function parameter",
+        "A function's parameter is accessed by its name.",
+    ),
+    (
+        r"needs `texmode_independent`",
+        "Only the independent mode has a sampler as an operand.",
+    ),
+    (
+        r"^the module has no|^there is no PTX",
+        "A module states a version that the manual lists, and a target.",
     ),
 ];
 

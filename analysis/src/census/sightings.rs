@@ -18,6 +18,9 @@ pub struct Sighting {
     pub is_assembly: bool,
 }
 
+/// The form that a statement's operands pick, and what it needs as they are written.
+type Picked<'a> = (&'a Form, Floors);
+
 /// One use of a spelling.
 #[derive(Debug, Clone)]
 pub(super) struct Occurrence<'a> {
@@ -25,8 +28,7 @@ pub(super) struct Occurrence<'a> {
     pub spelling: String,
     pub position: Position,
     pub is_assembly: bool,
-    /// The form that its operands pick, with what it needs as they are written.
-    pub form: Option<(&'a Form, Floors)>,
+    pub form: Option<Picked<'a>>,
 }
 
 /// What tells the form that a use is.
@@ -119,7 +121,7 @@ pub(super) fn occurrences<'a>(
 fn uses<'a>(
     module: &Module<'_>,
     resolver: Option<Resolver<'_, 'a>>,
-) -> Vec<(String, usize, Option<(&'a Form, Floors)>)> {
+) -> Vec<(String, usize, Option<Picked<'a>>)> {
     let forms: FxHashMap<usize, _> = resolver
         .map(|it| it.checker.forms_by_offset(module))
         .unwrap_or_default();

@@ -92,17 +92,20 @@ impl<'a> Surroundings<'a> {
         if name.starts_with('%') || (has_own_scope && !may_be_variable && !self.is_incomplete) {
             return Some(finding.clone());
         }
-        let message = format!(
-            "no `asm` statement of this file declares `{name}`, so its use was not checked"
-        );
-        let unchecked = Finding::new(Code::Unresolved, Some(name), message, &finding.offsets);
-        Some(match may_be_variable {
-            true => unchecked,
-            false => Finding {
-                severity: Severity::Warning,
-                message: format!("no `asm` statement of this file declares `{name}`"),
-                ..finding.clone()
-            },
+        let message = format!("no `asm` statement of this file declares `{name}`");
+        if may_be_variable {
+            let message = message + ", so its use was not checked";
+            return Some(Finding::new(
+                Code::Unresolved,
+                Some(name),
+                message,
+                &finding.offsets,
+            ));
+        }
+        Some(Finding {
+            severity: Severity::Warning,
+            message,
+            ..finding.clone()
         })
     }
 

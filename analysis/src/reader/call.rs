@@ -90,10 +90,11 @@ impl<'a> Call<'a> {
         {
             parameters = others;
         }
-        for (noun, given, wanted) in [
-            ("results", &self.results, &callee.results[..]),
-            ("arguments", &self.arguments, parameters),
+        for (are_results, given, wanted) in [
+            (true, &self.results, &callee.results[..]),
+            (false, &self.arguments, parameters),
         ] {
+            let noun = if are_results { "results" } else { "arguments" };
             if given.len() != wanted.len() {
                 let (given, wanted) = (given.len(), wanted.len());
                 let message = format!(
@@ -102,7 +103,7 @@ impl<'a> Call<'a> {
                 return Err(Problem::operands(self.offset, message));
             }
             for (passed, parameter) in given.iter().zip(wanted) {
-                passed.check(parameter)?;
+                passed.check(parameter, are_results)?;
             }
         }
         Ok(())
@@ -110,9 +111,8 @@ impl<'a> Call<'a> {
 }
 
 impl Passed<'_> {
-    fn check(&self, parameter: &Parameter<'_>) -> Parsed<()> {
+    fn check(&self, parameter: &Parameter<'_>, is_result: bool) -> Parsed<()> {
         let wanted = parameter.variable;
-        let is_result = wanted.role == Some(Role::FunctionResult);
         let agrees = |given: Variable| match (given.content, wanted.content) {
             (Content::Data(one), Content::Data(other)) => {
                 one.agrees_with(other)
@@ -131,6 +131,7 @@ impl Passed<'_> {
                 return Err(Problem::operands(self.offset, message));
             }
             (Value::Constant(_), _) => !is_result && wanted.length.is_none(),
+            (Value::Sink, _) => is_result,
             _ => true,
         };
         if fits {

@@ -111,9 +111,10 @@ impl<'a> Debugging<'a> {
         }
         loop {
             let (offset, is_negative) = (cursor.offset(), cursor.eat(b'-'));
-            let most = match is_negative {
-                true => 1 << (data.bits - 1),
-                false => u64::MAX >> (64 - data.bits),
+            let most = if is_negative {
+                1 << (data.bits - 1)
+            } else {
+                u64::MAX >> (64 - data.bits)
             };
             if cursor.number()? > most {
                 let message = format!("this number does not fit `{data}`");

@@ -117,16 +117,17 @@ fn joined(tokens: &[Token<'_>], ends: &[usize], start: usize, language: Language
         if token.is_string() {
             text.push_literal(token, language);
             end = index + 1;
-        } else if is_joiner(token) {
-        } else if token.closes()
-            || matches!(&*token.text, ";" | "," | ":" | "?" | "=")
-            || (follows_string && !(language == Language::C && token.is_word()))
-            || (token.starts_line
+        } else if !is_joiner(token) {
+            let starts_statement = token.starts_line
                 && matches!(language, Language::Python | Language::Julia)
-                && !is_joiner(&tokens[index - 1]))
-        {
-            break;
-        } else {
+                && !is_joiner(&tokens[index - 1]);
+            // In C, a macro can stand between two literals.
+            let is_unjoined = follows_string && !(language == Language::C && token.is_word());
+            let ends_expression =
+                token.closes() || matches!(&*token.text, ";" | "," | ":" | "?" | "=");
+            if starts_statement || is_unjoined || ends_expression {
+                break;
+            }
             text.push_hole(token.offset);
         }
         index = ends[index];

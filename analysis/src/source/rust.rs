@@ -103,9 +103,9 @@ fn assembly(arguments: &[Token<'_>], span: Range<usize>) -> Snippet {
             }
             (_, Some(entry)) => {
                 is_past_template = true;
-                entries
-                    .iter_mut()
-                    .for_each(|entries| entries.push(entry.clone()));
+                if let Some(entries) = &mut entries {
+                    entries.push(entry);
+                }
             }
             ([first, ..], None) if first.is_string() || first.is("concat") => {
                 push_template(&mut template, argument);
@@ -120,9 +120,10 @@ fn assembly(arguments: &[Token<'_>], span: Range<usize>) -> Snippet {
             }
         }
     }
-    let text = match options.contains(&"raw") {
-        true => template,
-        false => render(&template, Dialect::Rust, entries.as_deref()),
+    let text = if options.contains(&"raw") {
+        template
+    } else {
+        render(&template, Dialect::Rust, entries.as_deref())
     };
     Snippet {
         declared: Some(Declared {

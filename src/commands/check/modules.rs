@@ -112,12 +112,12 @@ fn merged(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by(|a, b| {
         (a.position, a.severity, &a.message).cmp(&(b.position, b.severity, &b.message))
     });
-    let merge = |mut earlier: Diagnostic, later: Diagnostic| {
-        if (earlier.position, &earlier.message) != (later.position, &later.message) {
-            return Err((earlier, later));
+    diagnostics.dedup_by(|later, earlier| {
+        let is_same = (earlier.position, &earlier.message) == (later.position, &later.message);
+        if is_same {
+            earlier.targets.append(&mut later.targets);
         }
-        earlier.targets.extend(later.targets);
-        Ok(earlier)
-    };
-    diagnostics.into_iter().coalesce(merge).collect()
+        is_same
+    });
+    diagnostics
 }

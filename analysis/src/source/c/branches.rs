@@ -29,10 +29,12 @@ pub(super) fn reach<'p>(tokens: &[Token<'p>], macros: &Macros<'p>) -> Vec<Truth>
     let mut statement_ends = vec![tokens.len(); tokens.len() + 2];
     for (index, token) in tokens.iter().enumerate().rev() {
         let is_last = token.is("{") || token.is(";");
-        statement_ends[index] = match token.closes() {
-            true => index,
-            false if is_last => ends[index],
-            false => statement_ends[ends[index]],
+        statement_ends[index] = if token.closes() {
+            index
+        } else if is_last {
+            ends[index]
+        } else {
+            statement_ends[ends[index]]
         };
         if is_dispatcher(&token.text) && is_at(index + 1, "(") {
             let is_chain = token.is("NV_DISPATCH_TARGET");
@@ -56,9 +58,10 @@ pub(super) fn reach<'p>(tokens: &[Token<'p>], macros: &Macros<'p>) -> Vec<Truth>
         let condition = &tokens[open + 1..ends[open] - 1];
         let condition = &condition[..condition.len().min(LONGEST_CONDITION)];
         let then = ends[open]..statement_ends[ends[open]];
-        let otherwise = match is_at(then.end, "else") {
-            true => then.end..statement_ends[then.end + 1],
-            false => then.end..then.end,
+        let otherwise = if is_at(then.end, "else") {
+            then.end..statement_ends[then.end + 1]
+        } else {
+            then.end..then.end
         };
         statement_ends[index] = otherwise.end;
         if is_constant

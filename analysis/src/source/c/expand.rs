@@ -268,13 +268,13 @@ impl<'p> Expander<'_, 'p> {
     fn quoted(&self, argument: &[Token<'_>], place: &Token<'_>) -> Token<'p> {
         let mut text = String::from('"');
         for (index, token) in argument.iter().enumerate() {
-            let is_apart = |before: &Token<'_>| match token.is_expanded || before.is_expanded {
-                true => {
-                    token.kind != Kind::Mark
-                        && before.kind != Kind::Mark
-                        && before.kind != Kind::Number
+            // A macro's tokens no longer show where their spaces were.
+            let is_apart = |before: &Token<'_>| {
+                if token.is_expanded || before.is_expanded {
+                    before.is_word() && token.kind != Kind::Mark
+                } else {
+                    before.end() < token.offset
                 }
-                false => before.end() < token.offset,
             };
             if index > 0 && is_apart(&argument[index - 1]) {
                 text.push(' ');

@@ -75,9 +75,10 @@ pub(super) fn preprocess<'p>(
 }
 
 fn with(guard: &Guard, choice: Choice) -> Guard {
-    match guard.len() < LONGEST_GUARD {
-        true => guard.iter().copied().chain([choice]).collect(),
-        false => guard.clone(),
+    if guard.len() < LONGEST_GUARD {
+        guard.iter().copied().chain([choice]).collect()
+    } else {
+        guard.clone()
     }
 }
 
