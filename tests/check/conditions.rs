@@ -114,7 +114,7 @@ fn what_a_target_lacks_is_an_error_only_where_it_is_certainly_compiled() {
         ("#define F() FENCE", "note"),
         ("#define F() FENCE\nF()", "error"),
         (
-            "#define A asm\n#define F A(\"wgmma.commit_group.sync.aligned;\")",
+            "#define A asm\n#define F A(\"wgmma.commit_group.sync.aligned;\" ::: \"memory\")",
             "note",
         ),
         (

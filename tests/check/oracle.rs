@@ -39,8 +39,8 @@ const FORBIDDEN_BY_THE_MANUAL: [(&str, &str); 14] = [
         "A predicate is no data, and no part of a vector.",
     ),
     (
-        r"and has the special register",
-        "A special register is read by `mov` or `cvt`, and never written.",
+        r"and has the special register|a constant cannot take",
+        "A special register is read by `mov` or `cvt`, and neither it nor a constant is written.",
     ),
     (
         r"(register|an integer), and has an f(32|64) constant",

@@ -130,7 +130,13 @@ impl Passed<'_> {
                 let message = "a call takes registers, constants, and `.param` variables that are declared for it";
                 return Err(Problem::operands(self.offset, message));
             }
-            (Value::Constant(_), _) => !is_result && wanted.length.is_none(),
+            (Value::Constant(_), _) if is_result => {
+                return Err(Problem::operands(
+                    self.offset,
+                    "a constant cannot take a result",
+                ));
+            }
+            (Value::Constant(_), _) => wanted.length.is_none(),
             (Value::Sink, _) => is_result,
             _ => true,
         };
