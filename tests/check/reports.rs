@@ -137,7 +137,8 @@ fn a_misspelling_is_explained_as_show_explains_it_and_its_cure_assembles() {
 #[test]
 fn only_a_module_newer_than_the_data_has_unknown_statements() {
     let body = "stir.u32 r;\nmov.u32 r, %stirred;\n.stirring 3;";
-    let reports = check_modules(&[kernel("8.0", body), kernel("99.0", body)]);
+    let newer = kernel("99.0", body).replace("k() {", "k() .stirred 2 {");
+    let reports = check_modules(&[kernel("8.0", body), newer]);
     assert_eq!(
         summary(&reports[0]),
         [
@@ -148,7 +149,7 @@ fn only_a_module_newer_than_the_data_has_unknown_statements() {
     );
     assert_eq!(
         summary(&reports[1]),
-        ["1:10", "6:1", "7:12", "8:1"].map(|at| format!("{at} warning unknown"))
+        ["1:10", "4:12", "6:1", "7:12", "8:1"].map(|at| format!("{at} warning unknown"))
     );
 }
 

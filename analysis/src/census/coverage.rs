@@ -73,7 +73,7 @@ pub fn usages<'a>(
     functions: &dyn Fn(&str) -> Option<&'a Form>,
 ) -> Vec<Usage<'a>> {
     let resolver = Resolver { checker, functions };
-    let found = occurrences(files, build, Some(&checker.isa().manual), Some(resolver));
+    let found = occurrences(files, build, Some(resolver));
     gather(
         names.iter().map(String::as_str).zip(found),
         build.target,
@@ -82,11 +82,11 @@ pub fn usages<'a>(
 }
 
 fn gather<'a>(
-    files: impl Iterator<Item = (&'a str, Vec<Occurrence<'a>>)>,
+    files: impl Iterator<Item = (&'a str, Vec<Occurrence>)>,
     target: Option<Target>,
     checker: &Checker<'a>,
 ) -> Vec<Usage<'a>> {
-    let mut by_spelling = BTreeMap::<String, Vec<(&str, Occurrence<'a>)>>::new();
+    let mut by_spelling = BTreeMap::<String, Vec<(&str, Occurrence)>>::new();
     for (file, occurrences) in files {
         for occurrence in occurrences {
             by_spelling
@@ -110,13 +110,13 @@ fn gather<'a>(
                 }
             });
         }
-        let is_there = |occurrence: &Occurrence<'_>| match (&occurrence.form, target) {
-            (_, None) => !forms.is_empty(),
-            (Some((_, floors)), Some(target)) => floors.get(target).is_some(),
-            (None, Some(target)) => forms.iter().any(|form| form.floors.get(target).is_some()),
-        };
+        let has_any_form = forms
+            .iter()
+            .any(|form| target.is_none_or(|it| form.floors.get(it).is_some()));
+        let is_there =
+            |occurrence: &Occurrence| has_any_form && occurrence.is_available != Some(false);
         for available in [true, false] {
-            let place = |(file, occurrence): &(&'a str, Occurrence<'_>)| {
+            let place = |(file, occurrence): &(&'a str, Occurrence)| {
                 let Position { line, column } = occurrence.position;
                 Place { file, line, column }
             };
@@ -150,7 +150,7 @@ pub fn coverage<'a>(
             column: 1,
         },
         is_assembly: sighting.is_assembly,
-        form: None,
+        is_available: None,
     };
     let occurrences = files
         .iter()

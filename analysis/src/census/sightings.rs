@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use ptxgen_isa_model::{Floors, Form, Manual};
-use rustc_hash::FxHashMap;
+use ptxgen_isa_model::{Floors, Form};
 
 use crate::check::Checker;
 use crate::reader::{HOLE, Lines, Module, Position, Use};
@@ -18,17 +17,15 @@ pub struct Sighting {
     pub is_assembly: bool,
 }
 
-/// The form that a statement's operands pick, and what it needs as they are written.
-type Picked<'a> = (&'a Form, Floors);
-
 /// One use of a spelling.
-#[derive(Debug, Clone)]
-pub(super) struct Occurrence<'a> {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Occurrence {
     /// As it was written, with `*` for a part that the source computes.
     pub spelling: String,
     pub position: Position,
     pub is_assembly: bool,
-    pub form: Option<Picked<'a>>,
+    /// Whether the target has the form that its operands pick; `None` if either is not known.
+    pub is_available: Option<bool>,
 }
 
 /// What tells the form that a use is.
@@ -47,8 +44,8 @@ pub fn sightings(source: &str, language: Language) -> Vec<Sighting> {
         language,
         text: source.to_owned(),
     };
-    let found = occurrences(std::slice::from_ref(&file), &Build::default(), None, None);
-    let sighting = |occurrence: Occurrence<'_>| Sighting {
+    let found = occurrences(std::slice::from_ref(&file), &Build::default(), None);
+    let sighting = |occurrence: Occurrence| Sighting {
         spelling: occurrence.spelling,
         line: occurrence.position.line,
         is_assembly: occurrence.is_assembly,
@@ -57,25 +54,31 @@ pub fn sightings(source: &str, language: Language) -> Vec<Sighting> {
 }
 
 /// Those of each file, in its order.
-pub(super) fn occurrences<'a>(
+pub(super) fn occurrences(
     files: &[File],
     build: &Build,
-    manual: Option<&Manual>,
-    resolver: Option<Resolver<'_, 'a>>,
-) -> Vec<Vec<Occurrence<'a>>> {
+    resolver: Option<Resolver<'_, '_>>,
+) -> Vec<Vec<Occurrence>> {
+    let manual = resolver.map(|resolver| &resolver.checker.isa().manual);
     let extractions = extract_for(files, std::slice::from_ref(build), manual);
+    let is_available = |floors: &Floors| Some(floors.get(build.target?).is_some());
     let mut by_file = Vec::new();
     for (file, extraction) in files.iter().zip(&extractions) {
         let (lines, mut found) = (Lines::new(&file.text), Vec::new());
         let mut add = |module: &Module<'_>, is_assembly: bool, origin: &dyn Fn(usize) -> usize| {
-            for (spelling, offset, form) in uses(module, resolver) {
-                let position = lines.position(origin(offset));
-                found.push(Occurrence {
-                    spelling,
-                    position,
+            let floors = resolver
+                .map(|it| it.checker.floors_by_offset(module))
+                .unwrap_or_default();
+            for (used, offsets) in &module.uses {
+                let Some(spelling) = spelling_of(used) else {
+                    continue;
+                };
+                found.extend(offsets.iter().map(|&offset| Occurrence {
+                    spelling: spelling.clone(),
+                    position: lines.position(origin(offset)),
                     is_assembly,
-                    form,
-                });
+                    is_available: floors.get(&offsets[0]).and_then(is_available),
+                }));
             }
         };
         if file.language == Language::Ptx {
@@ -89,13 +92,10 @@ pub(super) fn occurrences<'a>(
             });
         }
         for (offset, call) in &extraction.calls {
-            let (spelling, form) = match call {
+            let (spelling, is_available) = match call {
                 Call::Macro(spelling) => (spelling.clone(), None),
                 Call::Function(name) => match resolver.and_then(|it| (it.functions)(name)) {
-                    Some(form) => (
-                        form.spelling.to_string(),
-                        Some((form, Floors::clone(&form.floors))),
-                    ),
+                    Some(form) => (form.spelling.to_string(), is_available(&form.floors)),
                     None => continue,
                 },
             };
@@ -104,40 +104,22 @@ pub(super) fn occurrences<'a>(
                 spelling,
                 position,
                 is_assembly: true,
-                form,
+                is_available,
             });
         }
         // The variants of a statement share places.
         found.sort_by(|a, b| (a.position, &a.spelling).cmp(&(b.position, &b.spelling)));
-        found.dedup_by(|a, b| {
-            (a.position, &a.spelling, &a.form) == (b.position, &b.spelling, &b.form)
-        });
+        found.dedup();
         by_file.push(found);
     }
     by_file
 }
 
-/// Each instruction and special register: its spelling, its offset and its form.
-fn uses<'a>(
-    module: &Module<'_>,
-    resolver: Option<Resolver<'_, 'a>>,
-) -> Vec<(String, usize, Option<Picked<'a>>)> {
-    let forms: FxHashMap<usize, _> = resolver
-        .map(|it| it.checker.forms_by_offset(module))
-        .unwrap_or_default();
-    let mut found = Vec::new();
-    for (used, offsets) in &module.uses {
-        let spelling = match used {
-            Use::Instruction { spelling, .. } if spelling != HOLE => spelling.replace(HOLE, "*"),
-            Use::SpecialRegister(name) => (*name).to_owned(),
-            _ => continue,
-        };
-        let form = forms.get(&offsets[0]);
-        found.extend(
-            offsets
-                .iter()
-                .map(|&offset| (spelling.clone(), offset, form.cloned())),
-        );
+/// That of an instruction or a special register, unless the source computes all of it.
+fn spelling_of(used: &Use<'_>) -> Option<String> {
+    match used {
+        Use::Instruction { spelling, .. } if spelling != HOLE => Some(spelling.replace(HOLE, "*")),
+        Use::SpecialRegister(name) => Some((*name).to_owned()),
+        _ => None,
     }
-    found
 }

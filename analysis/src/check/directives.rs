@@ -20,6 +20,12 @@ impl<'a> Checker<'a> {
         sections.find(|section| section.names.iter().any(|listed| listed == name))
     }
 
+    /// Whether the manual has it, and the curated rules do not yet.
+    pub(super) fn is_unreviewed_directive(&self, name: &str) -> bool {
+        self.directive_section(name)
+            .is_some_and(|section| section.summary.is_none())
+    }
+
     /// A pragma needs nothing, since ptxas takes each in every version.
     pub(super) fn directive(
         &self,

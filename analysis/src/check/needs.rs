@@ -103,22 +103,10 @@ impl<'a> Checker<'a> {
         (Needs { known, findings }, misses)
     }
 
-    /// The form of each use that has one, and its floors, by the use's first offset.
-    pub(crate) fn forms_by_offset(
-        &self,
-        module: &Module<'_>,
-    ) -> FxHashMap<usize, (&'a Form, Floors)> {
-        let own = |need: Need<'_>| {
-            let mut forms = self.forms_or_register(&need.subject).into_iter();
-            let form = forms.find(|&form| need.form.is_some_and(|it| std::ptr::eq(it, form)))?;
-            Some((need.offsets[0], (form, need.floors)))
-        };
-        self.needs_of_uses(module)
-            .0
-            .known
-            .into_iter()
-            .filter_map(own)
-            .collect()
+    /// The floors of each use that has a form, by the use's first offset.
+    pub(crate) fn floors_by_offset(&self, module: &'a Module<'_>) -> FxHashMap<usize, Floors> {
+        let known = self.needs_of_uses(module).0.known.into_iter();
+        known.map(|need| (need.offsets[0], need.floors)).collect()
     }
 
     pub fn needs(&self, module: &'a Module<'_>) -> Needs<'a> {
@@ -170,6 +158,11 @@ impl<'a> Checker<'a> {
                 let (code, message) = self.no_form(name, is_newer);
                 (code, Some(name), message)
             }
+            Flaw::UnknownDirective(name) if self.is_unreviewed_directive(name) => (
+                Code::Unknown,
+                Some(name),
+                format!("`{name}` is new in this manual, so it was not checked"),
+            ),
             Flaw::UnknownDirective(name) => (Code::Syntax, Some(name), self.no_directive(name)),
             Flaw::Declaration(message) => (Code::Declaration, None, message.clone()),
             Flaw::Undeclared(name) => {

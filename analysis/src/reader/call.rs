@@ -167,25 +167,17 @@ fn list<'a>(
     cursor: &mut Cursor<'a, impl Tokens<'a>>,
     scope: Scope<'_, 'a>,
 ) -> Parsed<Vec<Passed<'a>>> {
-    let mut list = Vec::new();
-    if !cursor.eat(b'(') {
-        return Ok(list);
-    }
-    while !cursor.eat(b')') {
-        if !list.is_empty() {
-            cursor.expect(b',', "expected `,` or `)`")?;
-        }
+    cursor.parenthesized(|cursor| {
         let offset = cursor.offset();
         let (value, name) = single(operands, cursor, scope)?;
         let variable = match name.and_then(|name| scope.names.get(name.text)) {
             Some(Declared::Variable(variable)) => Some(variable),
             _ => None,
         };
-        list.push(Passed {
+        Ok(Passed {
             offset,
             value,
             variable,
-        });
-    }
-    Ok(list)
+        })
+    })
 }

@@ -89,6 +89,24 @@ impl<'a, I: Tokens<'a>> Cursor<'a, I> {
         }
     }
 
+    /// A list in parentheses, if one comes next.
+    pub fn parenthesized<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut list = Vec::new();
+        if !self.eat(b'(') {
+            return Ok(list);
+        }
+        while !self.eat(b')') {
+            if !list.is_empty() {
+                self.expect(b',', "expected `,` or `)`")?;
+            }
+            list.push(item(self)?);
+        }
+        Ok(list)
+    }
+
     /// A name that can be declared.
     pub fn name(&mut self) -> Parsed<Token<'a>> {
         match self.next {

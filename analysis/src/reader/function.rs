@@ -204,19 +204,10 @@ fn parameters<'a>(
     role: Role,
     owner: Symbol,
 ) -> Parsed<Vec<Parameter<'a>>> {
-    let mut list = Vec::new();
-    if !cursor.eat(b'(') {
-        return Ok(list);
-    }
-    while !cursor.eat(b')') {
-        if !list.is_empty() {
-            cursor.expect(b',', "expected `,` or `)`")?;
-        }
-        if let Some(Parameter { variable, .. }) = list.last() {
-            let message = "only the last parameter can be an array with no length";
-            require(variable.length != Some(0), variable.offset, message)?;
-        }
-        list.push(parameter(cursor, role, owner)?);
+    let list = cursor.parenthesized(|cursor| parameter(cursor, role, owner))?;
+    for Parameter { variable, .. } in list.iter().rev().skip(1) {
+        let message = "only the last parameter can be an array with no length";
+        require(variable.length != Some(0), variable.offset, message)?;
     }
     Ok(list)
 }

@@ -12,10 +12,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use ptxgen_analysis::check::Code;
+use ptxgen::builtin;
+use ptxgen_analysis::check::{Checker, Code};
 use ptxgen_analysis::reader::{Item, Reader};
 use ptxgen_analysis::source::{Define, File, Language};
-use ptxgen_isa_db::{Manual, Target, Version};
+use ptxgen_isa_db::{Isa, Manual, Target, Version, Vocabulary};
 use rayon::prelude::*;
 
 use crate::database::Database;
@@ -82,6 +83,7 @@ pub struct Args {
 struct Question<'a> {
     database: &'a Database,
     manual: Manual,
+    vocabulary: Vocabulary,
     targets: Vec<Target>,
     version: Option<Version>,
     cuda: Option<Version>,
@@ -123,7 +125,18 @@ impl<'a> Question<'a> {
             policy: Policy::new(&args.allow, &args.deny)?,
             format: args.format,
             manual,
+            vocabulary: builtin::vocabulary()?,
         })
+    }
+
+    /// The forms that it takes to check some spellings.
+    fn lookup<'s>(&self, spellings: impl Iterator<Item = &'s str>) -> Result<Isa> {
+        self.database
+            .lookup_with_neighbours(&spellings.unique().collect_vec(), &self.vocabulary)
+    }
+
+    fn checker<'c>(&'c self, isa: &'c Isa) -> Checker<'c> {
+        Checker::new(isa, &self.vocabulary, || builtin::curated().ok())
     }
 }
 

@@ -1,8 +1,6 @@
 //! The check of PTX modules.
 
 use anyhow::Result;
-use itertools::Itertools;
-use ptxgen::builtin;
 use ptxgen_analysis::check::{Checker, Finding, declared_target, declared_version, limits};
 use ptxgen_analysis::reader::{Lines, Module, NotPtx};
 use ptxgen_analysis::source::File;
@@ -23,17 +21,8 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Result<Repor
         .par_iter()
         .map(|file| Module::read(&file.text))
         .collect();
-    let spellings = modules
-        .iter()
-        .flatten()
-        .flat_map(Module::spellings)
-        .unique()
-        .collect_vec();
-    let vocabulary = builtin::vocabulary()?;
-    let isa = question
-        .database
-        .lookup_with_neighbours(&spellings, &vocabulary)?;
-    let checker = Checker::new(&isa, &vocabulary, || builtin::curated().ok());
+    let isa = question.lookup(modules.iter().flatten().flat_map(Module::spellings))?;
+    let checker = question.checker(&isa);
     let report = |(file, module): (&File, &Result<Module<'_>, NotPtx>)| {
         let name = file.path.to_string_lossy().into_owned();
         Ok(report(

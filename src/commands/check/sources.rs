@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen::builtin;
-use ptxgen_analysis::check::{Checker, Code, Remark};
+use ptxgen_analysis::check::{Code, Remark};
 use ptxgen_analysis::reader::Lines;
 use ptxgen_analysis::source::{Build, Extraction, File, Fragments, extract};
 use ptxgen_isa_db::Floor;
@@ -22,16 +21,8 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
     let builds = builds(question);
     let extractions = extract(files, &builds, &question.manual);
     let fragments: Vec<Fragments<'_>> = extractions.par_iter().map(Fragments::read).collect();
-    let spellings = fragments
-        .iter()
-        .flat_map(Fragments::spellings)
-        .unique()
-        .collect_vec();
-    let vocabulary = builtin::vocabulary()?;
-    let isa = question
-        .database
-        .lookup_with_neighbours(&spellings, &vocabulary)?;
-    let checker = Checker::new(&isa, &vocabulary, || builtin::curated().ok());
+    let isa = question.lookup(fragments.iter().flat_map(Fragments::spellings))?;
+    let checker = question.checker(&isa);
 
     let report = |(file, extraction, fragments): (&File, &Extraction, &Fragments<'_>)| {
         let verdict = checker.source(fragments, &builds);

@@ -27,6 +27,26 @@ const OUTSIDE_FUNCTIONS: [&str; 8] = [
     ".metadata_section",
     ".nv_intermediate_source_section",
 ];
+const ELSEWHERE: [&str; 6] = [
+    ".entry",
+    ".func",
+    ".pragma",
+    ".loc",
+    ".loc_intermediate",
+    "@@dwarf",
+];
+
+/// Whether a word can start the declaration of a variable.
+fn is_specifier(word: &str) -> bool {
+    matches!(word, ".align" | ".attribute" | ".v2" | ".v4")
+        || SPACES.contains(&word)
+        || word.strip_prefix('.').and_then(Type::named).is_some()
+}
+
+fn is_known(word: &str) -> bool {
+    let mut lists = ELSEWHERE.iter().chain(&OUTSIDE_FUNCTIONS).chain(&LABELLED);
+    lists.any(|known| *known == word) || is_specifier(word) || is_tuning(word)
+}
 
 /// How much of a module's header has been read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,16 +144,22 @@ impl<'a> Survey<'a> {
                 return function.read_tuning(cursor).map(|()| Ending::Bare);
             }
         }
+        if !has_linkage && !is_known(keyword.text) {
+            // It may be part of a function's head, or itself head a block.
+            self.awaiting.get_or_insert(Awaiting::UnreadBody);
+            let (offset, flaw) = (
+                keyword.offset,
+                Flaw::UnknownDirective(keyword.text.to_owned()),
+            );
+            return Err(Problem { offset, flaw });
+        }
         self.stop_awaiting();
         let placed = self.check_place(keyword);
         self.report(placed);
         if matches!(keyword.text, ".entry" | ".func") {
             return self.function_head(cursor).map(|()| Ending::Either);
         }
-        let is_specifier = matches!(keyword.text, ".align" | ".attribute" | ".v2" | ".v4")
-            || SPACES.contains(&keyword.text)
-            || keyword.text.get(1..).and_then(Type::named).is_some();
-        if has_linkage || is_specifier {
+        if has_linkage || is_specifier(keyword.text) {
             return self.variables(cursor.offset()).map(|()| Ending::Taken);
         }
         cursor.take();
@@ -161,15 +187,9 @@ impl<'a> Survey<'a> {
             name if LABELLED.contains(&name) => {
                 return self.labelled(cursor, keyword).map(|()| Ending::Semicolon);
             }
-            name if is_tuning(name) => {
+            _ => {
                 let message = "this must stand between a function's parameters and its body";
                 return Err(Problem::syntax(keyword.offset, message));
-            }
-            name => {
-                // It may head a block.
-                self.awaiting = Some(Awaiting::UnreadBody);
-                let (offset, flaw) = (keyword.offset, Flaw::UnknownDirective(name.to_owned()));
-                return Err(Problem { offset, flaw });
             }
         }
         Ok(Ending::Bare)
