@@ -11,6 +11,7 @@ pub mod rust;
 pub mod site;
 pub mod suite;
 pub mod templates;
+pub mod workspace;
 
 // The macro crate has a copy of `rust::render`, which finds these modules by the same path there.
 use ptxgen_isa_model::portable;

@@ -13,7 +13,7 @@ use crate::output::warn;
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The folder of a `no_std` library crate with `extern "ptx-kernel"` functions
+    /// The folder of a `no_std` library crate with `#[ptx::kernel]` functions
     #[arg(value_name = "CRATE_DIR")]
     folder: PathBuf,
     /// The target to compile for, such as sm_90a
@@ -34,6 +34,12 @@ pub struct Args {
     /// Do not run ptxas
     #[arg(long)]
     no_ptxas: bool,
+    /// Map the machine code to lines of the crate, for profilers and compute-sanitizer
+    #[arg(long)]
+    lineinfo: bool,
+    /// Print a panic's place and text before it traps
+    #[arg(long)]
+    panic_messages: bool,
     /// Features of the crate to turn on
     #[arg(long, value_delimiter = ',', help_heading = "Cargo")]
     features: Vec<String>,
@@ -59,7 +65,8 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   ptxgen build kernels --target sm_90a --out kernels.ptx
-  ptxgen build kernels --target sm_90a --ptx 9.4 --out kernels.ptx --cubin kernels.cubin";
+  ptxgen build kernels --target sm_90a --ptx 9.4 --out kernels.ptx --cubin kernels.cubin
+  ptxgen build kernels --target sm_90a --out kernels.ptx --lineinfo --panic-messages";
 
 pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     let manual = manual(&args, database)?;
@@ -112,6 +119,8 @@ fn builder(args: &Args, target: Target) -> Builder {
     let mut builder = Builder::new(&args.folder, target)
         .profile(&args.profile)
         .features(&args.features)
+        .lineinfo(args.lineinfo)
+        .panic_messages(args.panic_messages)
         .default_features(!args.no_default_features);
     for flag in &args.rustc_flag {
         builder = builder.rustc_flag(flag);

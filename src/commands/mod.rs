@@ -9,6 +9,7 @@ mod emit;
 mod gpu;
 mod info;
 mod lower;
+mod new;
 mod query;
 mod scrape;
 mod show;
@@ -47,6 +48,8 @@ pub enum Command {
     Lower(lower::Args),
     /// Generate Rust crates, coverage tables, ptxas fixtures, a site or JSON
     Emit(emit::Args),
+    /// Start a Rust workspace with the wrappers, a kernel and a host program
+    New(new::Args),
     /// Compile a Rust kernel crate into one PTX module
     Build(build::Args),
     /// Build the GPU suite, or record a run of it
@@ -72,6 +75,7 @@ impl Command {
             Self::Verify(args) => verify::run(args, database),
             Self::Lower(args) => lower::run(args, database),
             Self::Emit(args) => emit::run(args, database),
+            Self::New(args) => new::run(args, database),
             Self::Build(args) => build::run(args, database),
             Self::Gpu(args) => gpu::run(args, database),
             Self::Snapshot(args) => snapshot::run(args, database),

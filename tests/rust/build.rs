@@ -5,18 +5,18 @@ use ptxgen::build::default_version;
 use tempfile::tempdir;
 
 use crate::support::*;
-use crate::{PTXAS, SMALL, builder, kernel_crate};
+use crate::{EXAMPLES, PTXAS, SMALL, builder, kernel_crate};
 
 #[test]
-fn the_examples_assemble_and_the_gemm_has_no_stack_and_no_warning() {
-    for name in ["vector-add", "reduction", "mma-tile", "gemm"] {
+fn the_examples_assemble_with_no_warning_and_no_array_on_the_stack() {
+    for (name, target) in EXAMPLES {
         let folder = root().join("examples").join(name);
-        let builder = builder(&folder, "90a");
+        let builder = builder(&folder, target);
         let module = builder.build().unwrap();
         let assembly = module.assemble(&PTXAS, module.target).unwrap();
         assert_eq!([module.warnings, assembly.warnings], [[""; 0]; 2], "{name}");
         assert!(
-            name == "reduction" || assembly.kernels[0].stack == 0,
+            name == "reduction" || !module.ptx.contains(".local"),
             "{name}"
         );
         assert!(files_in(&folder).values().all(|text| {

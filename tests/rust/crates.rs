@@ -63,7 +63,10 @@ fn the_unit_tests_of_both_crates_and_of_the_build_script_pass() {
     };
     for name in ["ptx", "ptx-macros"] {
         let folder = SMALL.with_file_name(name);
-        assert_some_ran(succeeds(&mut cargo(&folder, &["test", "--lib"])));
+        assert_some_ran(succeeds(&mut cargo(
+            &folder,
+            &["test", "--lib", "--all-features"],
+        )));
     }
     // Cargo runs no tests of a build script.
     let program = scratch("host").join("build-script-tests");

@@ -8,6 +8,8 @@ mod crates;
 mod every_form;
 mod features;
 mod floors;
+mod helpers;
+mod lines;
 mod mistakes;
 mod ordinary;
 mod registers;
@@ -15,9 +17,11 @@ mod registers;
 mod support;
 mod toolchains;
 mod warnings;
+mod workspace;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::LazyLock;
 
 use ptxgen::build::{Builder, Module, Ptxas};
@@ -186,3 +190,39 @@ fn sysroot_flag() -> String {
         "-Cdebuginfo=0".to_owned()
     }
 }
+
+fn machine_code(module: &Module) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("k.cubin"),
+        module.assemble(&PTXAS, module.target).unwrap().cubin,
+    )
+    .unwrap();
+    succeeds(std::process::Command::new(tool("nvdisasm")).arg(folder.path().join("k.cubin")))
+}
+
+fn with_dependency(folder: PathBuf, dependency: &Path) -> PathBuf {
+    let entry = format!(
+        "[dependencies]\n{}.path = {dependency:?}\n",
+        dependency.file_name().unwrap().display()
+    );
+    let manifest = fs::read_to_string(folder.join("Cargo.toml"))
+        .unwrap()
+        .replace("[dependencies]\n", &entry);
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    folder
+}
+
+/// Each example's name, and a target that it builds for.
+const EXAMPLES: [(&str, &str); 10] = [
+    ("vector-add", "90a"),
+    ("reduction", "90a"),
+    ("filter", "90a"),
+    ("faults", "90a"),
+    ("math", "90a"),
+    ("softmax", "90a"),
+    ("mma-tile", "90a"),
+    ("gemm", "90a"),
+    ("attention", "90a"),
+    ("tcgen05", "100a"),
+];

@@ -7,7 +7,9 @@ use ptxgen::build::Module;
 use ptxgen_toolchain::ptxas::Arch;
 
 use crate::support::*;
-use crate::{PTXAS, SMALL, body, build, build_error, builder, kernel_crate};
+use crate::{
+    PTXAS, SMALL, body, build, build_error, builder, kernel_crate, machine_code, with_dependency,
+};
 
 const ATOMICS: &str = "use core::sync::atomic::{*, Ordering::*};";
 
@@ -21,16 +23,6 @@ fn atomics_in<'a>(module: &'a Module, function: &str) -> Vec<&'a str> {
                 .any(|opcode| word.starts_with(opcode))
         })
         .collect()
-}
-
-fn machine_code(module: &Module) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(
-        folder.path().join("k.cubin"),
-        module.assemble(&PTXAS, module.target).unwrap().cubin,
-    )
-    .unwrap();
-    succeeds(std::process::Command::new(tool("nvdisasm")).arg(folder.path().join("k.cubin")))
 }
 
 #[test]
@@ -108,18 +100,6 @@ fn an_ordering_survives_in_a_dependency_and_a_call_and_leaves_other_atomics_alon
         atomics_in(&module, "6unlock"),
         ["atom.release.sys.exch.b32"]
     );
-}
-
-fn with_dependency(folder: std::path::PathBuf, dependency: &std::path::Path) -> std::path::PathBuf {
-    let entry = format!(
-        "[dependencies]\n{}.path = {dependency:?}\n",
-        dependency.file_name().unwrap().display()
-    );
-    let manifest = fs::read_to_string(folder.join("Cargo.toml"))
-        .unwrap()
-        .replace("[dependencies]\n", &entry);
-    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
-    folder
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn assert_builds_right(command: &mut Command) {
 #[test]
 fn the_examples_assemble_with_a_prebuilt_core() {
     let out = tempdir().unwrap();
-    for name in ["vector-add", "reduction", "mma-tile", "gemm"] {
+    for name in ["reduction", "filter", "softmax", "gemm"] {
         let output = build_command(&root().join("examples").join(name), out.path(), false)
             .output()
             .unwrap();

@@ -11,6 +11,7 @@ use super::RENDER_SOURCES;
 use super::functions::{Functions, Module};
 use super::gates::Gates;
 use super::names::{feature_name, spelling_to_identifier};
+use super::products::products;
 use super::table::{SPECIAL_REGISTERS, tables};
 use super::types::Types;
 use super::wrapper::{Wrapper, wrap};
@@ -135,11 +136,14 @@ impl Output<'_> {
         for (name, listed) in &functions.opcodes {
             modules.push((format!("ptx/src/opcodes/{name}.rs"), listed));
         }
-        let texts: Vec<_> = modules
+        let texts: Vec<Result<String, Error>> = modules
             .par_iter()
             .map(|(_, listed)| {
                 let module = Module::new(listed, manual);
-                self.templates.render("rust/functions.rs.tera", &module)
+                let functions = self.templates.render("rust/functions.rs.tera", &module)?;
+                let products = json!({ "products": products(listed) });
+                let products = self.templates.render("rust/products.rs.tera", &products)?;
+                Ok(format!("{}{}\n", functions.trim_end(), products.trim_end()))
             })
             .collect();
         for ((path, _), text) in modules.into_iter().zip(texts) {

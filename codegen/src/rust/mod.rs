@@ -8,6 +8,7 @@ mod crates;
 mod functions;
 mod gates;
 mod names;
+mod products;
 mod render;
 mod shape_words;
 mod table;

@@ -1,12 +1,17 @@
-//! What the host programs share. Each takes the path of its kernel's module.
+//! What the host programs share. Each takes the path of its kernels' module.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use cudarc::driver::{CudaContext, CudaFunction, CudaStream, LaunchConfig, sys};
+use cudarc::driver::{CudaContext, CudaFunction, CudaModule, CudaStream, LaunchConfig, sys};
 use cudarc::nvrtc::Ptx;
-use std::sync::Arc;
 
-/// A stream on the first GPU, and the kernel of that name from the module that the first argument names.
-pub fn load(kernel: &str) -> Result<(Arc<CudaStream>, CudaFunction)> {
+const ROUNDS: usize = 9;
+const LAUNCHES: u32 = 20;
+
+/// A stream on the first GPU, and the module that the first argument names.
+pub fn load_module() -> Result<(Arc<CudaStream>, Arc<CudaModule>)> {
     let path = std::env::args()
         .nth(1)
         .context("name the module that `ptxgen build` wrote; examples/run does both")?;
@@ -19,7 +24,13 @@ pub fn load(kernel: &str) -> Result<(Arc<CudaStream>, CudaFunction)> {
     let module = context
         .load_module(Ptx::from_file(&path))
         .with_context(|| format!("cannot load {path} on this GPU"))?;
-    Ok((context.default_stream(), module.load_function(kernel)?))
+    Ok((context.default_stream(), module))
+}
+
+/// The same, for a module with one kernel.
+pub fn load(kernel: &str) -> Result<(Arc<CudaStream>, CudaFunction)> {
+    let (stream, module) = load_module()?;
+    Ok((stream, module.load_function(kernel)?))
 }
 
 pub fn launch(blocks: u32, threads: u32) -> LaunchConfig {
@@ -28,4 +39,30 @@ pub fn launch(blocks: u32, threads: u32) -> LaunchConfig {
         block_dim: (threads, 1, 1),
         shared_mem_bytes: 0,
     }
+}
+
+/// The median seconds of one launch of each. They take turns, so that none has the cooler card.
+pub fn race<const N: usize>(
+    stream: &CudaStream,
+    runners: [&dyn Fn() -> Result<()>; N],
+) -> Result<[f64; N]> {
+    let mut times = [const { Vec::new() }; N];
+    for _ in 0..ROUNDS {
+        for (runner, times) in runners.iter().zip(&mut times) {
+            times.push(time(stream, runner)?);
+        }
+    }
+    Ok(times.map(|mut times| {
+        times.sort();
+        times[ROUNDS / 2].as_secs_f64()
+    }))
+}
+
+fn time(stream: &CudaStream, run: impl Fn() -> Result<()>) -> Result<Duration> {
+    run()?;
+    stream.synchronize()?;
+    let start = Instant::now();
+    (0..LAUNCHES).try_for_each(|_| run())?;
+    stream.synchronize()?;
+    Ok(start.elapsed() / LAUNCHES)
 }

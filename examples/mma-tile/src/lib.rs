@@ -14,8 +14,8 @@ ptx::shared! {
 /// # Safety
 ///
 /// The addresses must hold those matrices, and be multiples of 16.
-#[unsafe(no_mangle)]
-pub unsafe extern "ptx-kernel" fn mma_tile(a: Global<F16>, b: Global<F16>, c: Global<f32>) {
+#[ptx::kernel]
+pub unsafe fn mma_tile(a: Global<F16>, b: Global<F16>, c: Global<f32>) {
     ptx::attributes!(threads = 32);
     let lane = sreg::laneid() as usize;
     unsafe {

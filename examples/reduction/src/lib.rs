@@ -32,12 +32,8 @@ unsafe fn warp_sum(value: u32) -> u32 {
 /// # Safety
 ///
 /// `values` must have `length` elements.
-#[unsafe(no_mangle)]
-pub unsafe extern "ptx-kernel" fn reduction(
-    values: Global<u32>,
-    length: usize,
-    total: Global<u32>,
-) {
+#[ptx::kernel]
+pub unsafe fn reduction(values: Global<u32>, length: usize, total: Global<u32>) {
     ptx::attributes!(threads = THREADS);
     let (thread, block, blocks) = (sreg::tid_x(), sreg::ctaid_x(), sreg::nctaid_x());
     let mut sum = 0u32;

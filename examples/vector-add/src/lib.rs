@@ -7,13 +7,8 @@ use ptx::{Global, sreg};
 /// # Safety
 ///
 /// Each address must have `length` elements.
-#[unsafe(no_mangle)]
-pub unsafe extern "ptx-kernel" fn vector_add(
-    a: Global<f32>,
-    b: Global<f32>,
-    sum: Global<f32>,
-    length: usize,
-) {
+#[ptx::kernel]
+pub unsafe fn vector_add(a: Global<f32>, b: Global<f32>, sum: Global<f32>, length: usize) {
     let index = sreg::ctaid_x() as usize * sreg::ntid_x() as usize + sreg::tid_x() as usize;
     if index < length {
         unsafe {

@@ -8,12 +8,14 @@ mod choice;
 mod diagnose;
 mod expand;
 mod floors;
+mod kernel;
 mod modifiers;
 #[allow(dead_code, reason = "ptxgen shares these files, and uses the rest")]
 mod portable;
 mod raw;
 #[allow(dead_code, reason = "ptxgen shares these files, and uses the rest")]
 mod render;
+mod repeat;
 mod shared;
 mod table;
 mod tables;
@@ -23,6 +25,30 @@ mod unavailable;
 use proc_macro::TokenStream;
 
 use tokens::Error;
+
+/// Makes an `unsafe fn` a kernel, which the host finds by the function's name.
+///
+/// ```ignore
+/// #[ptx::kernel]
+/// pub unsafe fn fill(values: ptx::Global<f32>, value: f32) {
+///     unsafe { values.add(ptx::sreg::tid_x() as usize).write(value) }
+/// }
+/// ```
+///
+/// For the host it stays a plain function, so the crate passes `cargo check`, `clippy`, `doc` and `test` on stable Rust.
+///
+/// A generic function names a kernel for each set of arguments:
+///
+/// ```ignore
+/// #[ptx::kernel(scale_f32 = <f32, 4>, scale_f16 = <ptx::F16, 8>)]
+/// pub unsafe fn scale<T: Convert, const N: usize>(values: ptx::Global<[T; N]>, factor: f32) { … }
+/// ```
+///
+/// The crate must know the wrappers as `ptx`, which is their library's name.
+#[proc_macro_attribute]
+pub fn kernel(instances: TokenStream, function: TokenStream) -> TokenStream {
+    kernel::expand(instances, function).unwrap_or_else(Error::into_tokens)
+}
 
 /// Expands `ptx!`.
 #[doc(hidden)]
@@ -66,4 +92,18 @@ pub fn require_floors_of(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn with_shared_symbol(input: TokenStream) -> TokenStream {
     shared::declare(input).unwrap_or_else(Error::into_tokens)
+}
+
+/// `if_available!("spelling" { yes } { no })` is the first block if the build has the form, and else the second.
+#[doc(hidden)]
+#[proc_macro]
+pub fn if_available(input: TokenStream) -> TokenStream {
+    floors::choose(input).unwrap_or_else(Error::into_tokens)
+}
+
+/// `repeat! { 4 { block } }` is that many copies of the block.
+#[doc(hidden)]
+#[proc_macro]
+pub fn repeat(input: TokenStream) -> TokenStream {
+    repeat::expand(input).unwrap_or_else(Error::into_tokens)
 }

@@ -5,6 +5,7 @@
 #[cfg(feature = "abs")]
 #[cfg(not(omitted = "abs"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::abs::{
     abs_s16,
     abs_s32,
@@ -23,6 +24,7 @@ pub use opcodes::abs::{
 #[cfg(feature = "activemask")]
 #[cfg(not(omitted = "activemask"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::activemask::{
     activemask_b32,
 };
@@ -30,6 +32,7 @@ pub use opcodes::activemask::{
 #[cfg(feature = "add")]
 #[cfg(not(omitted = "add"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::add::{
     add_s16,
     add_s64,
@@ -199,6 +202,7 @@ pub use opcodes::add::{
 #[cfg(feature = "addc")]
 #[cfg(not(omitted = "addc"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::addc::{
     addc_cc_s32,
     addc_cc_s64,
@@ -213,6 +217,7 @@ pub use opcodes::addc::{
 #[cfg(feature = "and")]
 #[cfg(not(omitted = "and"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::and::{
     and_b16,
     and_b32,
@@ -223,6 +228,7 @@ pub use opcodes::and::{
 #[cfg(feature = "applypriority")]
 #[cfg(not(omitted = "applypriority"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::applypriority::{
     applypriority_l2_evict_normal,
     applypriority_global_l2_evict_normal,
@@ -333,6 +339,7 @@ pub use opcodes::applypriority::{
 #[cfg(feature = "atom")]
 #[cfg(not(omitted = "atom"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::atom::{
     atom_acq_rel_cluster_global_add_f32,
     atom_acq_rel_cluster_global_add_f64,
@@ -1468,6 +1475,7 @@ pub use opcodes::atom::{
 #[cfg(feature = "bar")]
 #[cfg(not(omitted = "bar"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::bar::{
     bar_cta_sync,
     bar_cta_sync_count,
@@ -1493,6 +1501,7 @@ pub use opcodes::bar::{
 #[cfg(feature = "barrier")]
 #[cfg(not(omitted = "barrier"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::barrier::{
     barrier_cta_sync,
     barrier_cta_sync_count,
@@ -1545,6 +1554,7 @@ pub use opcodes::barrier::{
 #[cfg(feature = "bfe")]
 #[cfg(not(omitted = "bfe"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::bfe::{
     bfe_s32,
     bfe_s64,
@@ -1555,6 +1565,7 @@ pub use opcodes::bfe::{
 #[cfg(feature = "bfi")]
 #[cfg(not(omitted = "bfi"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::bfi::{
     bfi_b32,
     bfi_b64,
@@ -1563,6 +1574,7 @@ pub use opcodes::bfi::{
 #[cfg(feature = "bfind")]
 #[cfg(not(omitted = "bfind"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::bfind::{
     bfind_s32,
     bfind_s64,
@@ -1577,6 +1589,7 @@ pub use opcodes::bfind::{
 #[cfg(feature = "bmsk")]
 #[cfg(not(omitted = "bmsk"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::bmsk::{
     bmsk_clamp_b32,
     bmsk_wrap_b32,
@@ -1585,6 +1598,7 @@ pub use opcodes::bmsk::{
 #[cfg(feature = "brev")]
 #[cfg(not(omitted = "brev"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::brev::{
     brev_b32,
     brev_b64,
@@ -1593,6 +1607,7 @@ pub use opcodes::brev::{
 #[cfg(feature = "brkpt")]
 #[cfg(not(omitted = "brkpt"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::brkpt::{
     brkpt,
 };
@@ -1600,6 +1615,7 @@ pub use opcodes::brkpt::{
 #[cfg(feature = "clmad")]
 #[cfg(not(omitted = "clmad"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::clmad::{
     clmad_hi_u64,
     clmad_lo_u64,
@@ -1608,6 +1624,7 @@ pub use opcodes::clmad::{
 #[cfg(feature = "clusterlaunchcontrol")]
 #[cfg(not(omitted = "clusterlaunchcontrol"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::clusterlaunchcontrol::{
     clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_b128,
     clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_multicast_cluster_all_b128,
@@ -1623,6 +1640,7 @@ pub use opcodes::clusterlaunchcontrol::{
 #[cfg(feature = "clz")]
 #[cfg(not(omitted = "clz"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::clz::{
     clz_b32,
     clz_b64,
@@ -1631,6 +1649,7 @@ pub use opcodes::clz::{
 #[cfg(feature = "cnot")]
 #[cfg(not(omitted = "cnot"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::cnot::{
     cnot_b16,
     cnot_b32,
@@ -1640,6 +1659,7 @@ pub use opcodes::cnot::{
 #[cfg(feature = "copysign")]
 #[cfg(not(omitted = "copysign"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::copysign::{
     copysign_f32,
     copysign_f64,
@@ -1648,6 +1668,7 @@ pub use opcodes::copysign::{
 #[cfg(feature = "cos")]
 #[cfg(not(omitted = "cos"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::cos::{
     cos_approx_2pi_ftz_f32,
     cos_approx_f32,
@@ -1657,6 +1678,7 @@ pub use opcodes::cos::{
 #[cfg(feature = "cp")]
 #[cfg(not(omitted = "cp"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::cp::{
     cp_async_ca_shared_global,
     cp_async_ca_shared_global_size,
@@ -4193,6 +4215,7 @@ pub use opcodes::cp::{
 #[cfg(feature = "createpolicy")]
 #[cfg(not(omitted = "createpolicy"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::createpolicy::{
     createpolicy_range_l2_evict_first_l2_evict_first_b64,
     createpolicy_range_l2_evict_first_l2_evict_unchanged_b64,
@@ -4260,6 +4283,7 @@ pub use opcodes::createpolicy::{
 #[cfg(feature = "cvt")]
 #[cfg(not(omitted = "cvt"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::cvt::{
     cvt_bf16_bf16,
     cvt_bf16_f16,
@@ -5530,6 +5554,7 @@ pub use opcodes::cvt::{
 #[cfg(feature = "cvta")]
 #[cfg(not(omitted = "cvta"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::cvta::{
     cvta_const_u64,
     cvta_global_u64,
@@ -5552,6 +5577,7 @@ pub use opcodes::cvta::{
 #[cfg(feature = "discard")]
 #[cfg(not(omitted = "discard"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::discard::{
     discard_l2,
     discard_global_l2,
@@ -5560,6 +5586,7 @@ pub use opcodes::discard::{
 #[cfg(feature = "div")]
 #[cfg(not(omitted = "div"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::div::{
     div_s16,
     div_s32,
@@ -5588,6 +5615,7 @@ pub use opcodes::div::{
 #[cfg(feature = "dp2a")]
 #[cfg(not(omitted = "dp2a"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::dp2a::{
     dp2a_hi_s32_s32,
     dp2a_hi_s32_u32,
@@ -5602,6 +5630,7 @@ pub use opcodes::dp2a::{
 #[cfg(feature = "dp4a")]
 #[cfg(not(omitted = "dp4a"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::dp4a::{
     dp4a_s32_s32,
     dp4a_s32_u32,
@@ -5612,6 +5641,7 @@ pub use opcodes::dp4a::{
 #[cfg(feature = "elect")]
 #[cfg(not(omitted = "elect"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::elect::{
     elect_sync,
 };
@@ -5619,6 +5649,7 @@ pub use opcodes::elect::{
 #[cfg(feature = "ex2")]
 #[cfg(not(omitted = "ex2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::ex2::{
     ex2_approx_f32,
     ex2_approx_ftz_f32,
@@ -5631,6 +5662,7 @@ pub use opcodes::ex2::{
 #[cfg(feature = "exit")]
 #[cfg(not(omitted = "exit"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::exit::{
     exit,
 };
@@ -5638,6 +5670,7 @@ pub use opcodes::exit::{
 #[cfg(feature = "fabric")]
 #[cfg(not(omitted = "fabric"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::fabric::{
     fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_b128,
     fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrier_report_fabric_relaxed_sys_b128,
@@ -7290,6 +7323,7 @@ pub use opcodes::fabric::{
 #[cfg(feature = "fence")]
 #[cfg(not(omitted = "fence"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::fence::{
     fence_acq_rel_cluster,
     fence_acq_rel_cta,
@@ -7345,6 +7379,7 @@ pub use opcodes::fence::{
 #[cfg(feature = "fma")]
 #[cfg(not(omitted = "fma"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::fma::{
     fma_rm_f32,
     fma_rm_ftz_f32,
@@ -7820,6 +7855,7 @@ pub use opcodes::fma::{
 #[cfg(feature = "fns")]
 #[cfg(not(omitted = "fns"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::fns::{
     fns_b32,
 };
@@ -7827,6 +7863,7 @@ pub use opcodes::fns::{
 #[cfg(feature = "getctarank")]
 #[cfg(not(omitted = "getctarank"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::getctarank::{
     getctarank_shared_cluster_u32,
     getctarank_shared_cluster_u64,
@@ -7836,6 +7873,7 @@ pub use opcodes::getctarank::{
 #[cfg(feature = "griddepcontrol")]
 #[cfg(not(omitted = "griddepcontrol"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::griddepcontrol::{
     griddepcontrol_launch_dependents,
     griddepcontrol_wait,
@@ -7844,6 +7882,7 @@ pub use opcodes::griddepcontrol::{
 #[cfg(feature = "isspacep")]
 #[cfg(not(omitted = "isspacep"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::isspacep::{
     isspacep_const,
     isspacep_global,
@@ -7858,6 +7897,7 @@ pub use opcodes::isspacep::{
 #[cfg(feature = "istypep")]
 #[cfg(not(omitted = "istypep"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::istypep::{
     istypep_samplerref,
     istypep_surfref,
@@ -7867,6 +7907,7 @@ pub use opcodes::istypep::{
 #[cfg(feature = "ld")]
 #[cfg(not(omitted = "ld"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::ld::{
     ld_b128,
     ld_b16,
@@ -9747,6 +9788,7 @@ pub use opcodes::ld::{
 #[cfg(feature = "ldmatrix")]
 #[cfg(not(omitted = "ldmatrix"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::ldmatrix::{
     ldmatrix_sync_aligned_m16n16_x1_trans_b8,
     ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8,
@@ -9816,6 +9858,7 @@ pub use opcodes::ldmatrix::{
 #[cfg(feature = "ldu")]
 #[cfg(not(omitted = "ldu"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::ldu::{
     ldu_b128,
     ldu_b16,
@@ -9900,6 +9943,7 @@ pub use opcodes::ldu::{
 #[cfg(feature = "lg2")]
 #[cfg(not(omitted = "lg2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::lg2::{
     lg2_approx_f32,
     lg2_approx_ftz_f32,
@@ -9908,6 +9952,7 @@ pub use opcodes::lg2::{
 #[cfg(feature = "lop3")]
 #[cfg(not(omitted = "lop3"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::lop3::{
     lop3_b32,
     lop3_and_b32,
@@ -9917,6 +9962,7 @@ pub use opcodes::lop3::{
 #[cfg(feature = "mad")]
 #[cfg(not(omitted = "mad"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::mad::{
     mad_hi_s16,
     mad_hi_s32,
@@ -9972,6 +10018,7 @@ pub use opcodes::mad::{
 #[cfg(feature = "mad24")]
 #[cfg(not(omitted = "mad24"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::mad24::{
     mad24_hi_s32,
     mad24_hi_u32,
@@ -9983,6 +10030,7 @@ pub use opcodes::mad24::{
 #[cfg(feature = "madc")]
 #[cfg(not(omitted = "madc"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::madc::{
     madc_hi_cc_s32,
     madc_hi_cc_s64,
@@ -10005,6 +10053,7 @@ pub use opcodes::madc::{
 #[cfg(feature = "mapa")]
 #[cfg(not(omitted = "mapa"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::mapa::{
     mapa_shared_cluster_u32,
     mapa_shared_cluster_u64,
@@ -10014,6 +10063,7 @@ pub use opcodes::mapa::{
 #[cfg(feature = "match")]
 #[cfg(not(omitted = "match"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::match_::{
     match_any_sync_b32,
     match_any_sync_b64,
@@ -10026,6 +10076,7 @@ pub use opcodes::match_::{
 #[cfg(feature = "max")]
 #[cfg(not(omitted = "max"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::max::{
     max_s16,
     max_s64,
@@ -10086,6 +10137,7 @@ pub use opcodes::max::{
 #[cfg(feature = "mbarrier")]
 #[cfg(not(omitted = "mbarrier"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::mbarrier::{
     mbarrier_init_b64,
     mbarrier_init_layout_v0_b64,
@@ -10773,6 +10825,7 @@ pub use opcodes::mbarrier::{
 #[cfg(feature = "membar")]
 #[cfg(not(omitted = "membar"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::membar::{
     membar_cta,
     membar_gl,
@@ -10784,6 +10837,7 @@ pub use opcodes::membar::{
 #[cfg(feature = "min")]
 #[cfg(not(omitted = "min"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::min::{
     min_s16,
     min_s64,
@@ -10844,6 +10898,7 @@ pub use opcodes::min::{
 #[cfg(feature = "mma")]
 #[cfg(not(omitted = "mma"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::mma::{
     mma_sync_aligned_m8n8k4_col_col_f16_f16_f16_f16,
     mma_sync_aligned_m8n8k4_col_col_f32_f16_f16_f16,
@@ -11262,6 +11317,7 @@ pub use opcodes::mma::{
 #[cfg(feature = "mov")]
 #[cfg(not(omitted = "mov"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::mov::{
     mov_b16,
     mov_b32,
@@ -11313,6 +11369,7 @@ pub use opcodes::mov::{
 #[cfg(feature = "movmatrix")]
 #[cfg(not(omitted = "movmatrix"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::movmatrix::{
     movmatrix_sync_aligned_m8n8_trans_b16,
 };
@@ -11320,6 +11377,7 @@ pub use opcodes::movmatrix::{
 #[cfg(feature = "mul")]
 #[cfg(not(omitted = "mul"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::mul::{
     mul_hi_s16,
     mul_hi_s32,
@@ -11793,6 +11851,7 @@ pub use opcodes::mul::{
 #[cfg(feature = "mul24")]
 #[cfg(not(omitted = "mul24"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::mul24::{
     mul24_hi_s32,
     mul24_hi_u32,
@@ -11803,6 +11862,7 @@ pub use opcodes::mul24::{
 #[cfg(feature = "multimem")]
 #[cfg(not(omitted = "multimem"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::multimem::{
     multimem_st_async_release_gpu_b16,
     multimem_st_async_release_gpu_b32,
@@ -13049,6 +13109,7 @@ pub use opcodes::multimem::{
 #[cfg(feature = "nanosleep")]
 #[cfg(not(omitted = "nanosleep"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::nanosleep::{
     nanosleep_u32,
 };
@@ -13056,6 +13117,7 @@ pub use opcodes::nanosleep::{
 #[cfg(feature = "neg")]
 #[cfg(not(omitted = "neg"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::neg::{
     neg_s16,
     neg_s32,
@@ -13075,6 +13137,7 @@ pub use opcodes::neg::{
 #[cfg(feature = "not")]
 #[cfg(not(omitted = "not"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::not::{
     not_b16,
     not_b32,
@@ -13085,6 +13148,7 @@ pub use opcodes::not::{
 #[cfg(feature = "or")]
 #[cfg(not(omitted = "or"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::or::{
     or_b16,
     or_b32,
@@ -13095,6 +13159,7 @@ pub use opcodes::or::{
 #[cfg(feature = "pmevent")]
 #[cfg(not(omitted = "pmevent"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::pmevent::{
     pmevent,
     pmevent_mask,
@@ -13103,6 +13168,7 @@ pub use opcodes::pmevent::{
 #[cfg(feature = "popc")]
 #[cfg(not(omitted = "popc"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::popc::{
     popc_b32,
     popc_b64,
@@ -13111,6 +13177,7 @@ pub use opcodes::popc::{
 #[cfg(feature = "prefetch")]
 #[cfg(not(omitted = "prefetch"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::prefetch::{
     prefetch_l1,
     prefetch_l2,
@@ -13130,6 +13197,7 @@ pub use opcodes::prefetch::{
 #[cfg(feature = "prefetchu")]
 #[cfg(not(omitted = "prefetchu"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::prefetchu::{
     prefetchu_l1,
 };
@@ -13137,6 +13205,7 @@ pub use opcodes::prefetchu::{
 #[cfg(feature = "prmt")]
 #[cfg(not(omitted = "prmt"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::prmt::{
     prmt_b32,
     prmt_b32_b4e,
@@ -13150,6 +13219,7 @@ pub use opcodes::prmt::{
 #[cfg(feature = "rcp")]
 #[cfg(not(omitted = "rcp"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::rcp::{
     rcp_approx_f32,
     rcp_approx_ftz_f32,
@@ -13171,6 +13241,7 @@ pub use opcodes::rcp::{
 #[cfg(feature = "red")]
 #[cfg(not(omitted = "red"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::red::{
     red_add_f32,
     red_add_f64,
@@ -13759,6 +13830,7 @@ pub use opcodes::red::{
 #[cfg(feature = "redux")]
 #[cfg(not(omitted = "redux"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::redux::{
     redux_sync_add_s32,
     redux_sync_add_u32,
@@ -13782,6 +13854,7 @@ pub use opcodes::redux::{
 #[cfg(feature = "rem")]
 #[cfg(not(omitted = "rem"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::rem::{
     rem_s16,
     rem_s32,
@@ -13794,6 +13867,7 @@ pub use opcodes::rem::{
 #[cfg(feature = "rsqrt")]
 #[cfg(not(omitted = "rsqrt"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::rsqrt::{
     rsqrt_approx_f32,
     rsqrt_approx_ftz_f32,
@@ -13804,6 +13878,7 @@ pub use opcodes::rsqrt::{
 #[cfg(feature = "sad")]
 #[cfg(not(omitted = "sad"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::sad::{
     sad_s16,
     sad_s32,
@@ -13816,6 +13891,7 @@ pub use opcodes::sad::{
 #[cfg(feature = "selp")]
 #[cfg(not(omitted = "selp"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::selp::{
     selp_b16,
     selp_b32,
@@ -13833,6 +13909,7 @@ pub use opcodes::selp::{
 #[cfg(feature = "set")]
 #[cfg(not(omitted = "set"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::set::{
     set_eq_f32_b16,
     set_eq_f32_b32,
@@ -15513,6 +15590,7 @@ pub use opcodes::set::{
 #[cfg(feature = "setmaxnreg")]
 #[cfg(not(omitted = "setmaxnreg"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::setmaxnreg::{
     setmaxnreg_dec_sync_aligned_u32,
     setmaxnreg_inc_sync_aligned_u32,
@@ -15521,6 +15599,7 @@ pub use opcodes::setmaxnreg::{
 #[cfg(feature = "setp")]
 #[cfg(not(omitted = "setp"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::setp::{
     setp_eq_b16,
     setp_eq_b16_pair,
@@ -16631,6 +16710,7 @@ pub use opcodes::setp::{
 #[cfg(feature = "shf")]
 #[cfg(not(omitted = "shf"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::shf::{
     shf_l_clamp_b32,
     shf_l_wrap_b32,
@@ -16641,6 +16721,7 @@ pub use opcodes::shf::{
 #[cfg(feature = "shfl")]
 #[cfg(not(omitted = "shfl"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::shfl::{
     shfl_bfly_b32,
     shfl_bfly_b32_pred,
@@ -16663,6 +16744,7 @@ pub use opcodes::shfl::{
 #[cfg(feature = "shl")]
 #[cfg(not(omitted = "shl"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::shl::{
     shl_b16,
     shl_b32,
@@ -16672,6 +16754,7 @@ pub use opcodes::shl::{
 #[cfg(feature = "shr")]
 #[cfg(not(omitted = "shr"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::shr::{
     shr_b16,
     shr_b32,
@@ -16687,6 +16770,7 @@ pub use opcodes::shr::{
 #[cfg(feature = "sin")]
 #[cfg(not(omitted = "sin"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::sin::{
     sin_approx_2pi_ftz_f32,
     sin_approx_f32,
@@ -16696,6 +16780,7 @@ pub use opcodes::sin::{
 #[cfg(feature = "slct")]
 #[cfg(not(omitted = "slct"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::slct::{
     slct_b16_s32,
     slct_b32_s32,
@@ -16735,6 +16820,7 @@ pub use opcodes::slct::{
 #[cfg(feature = "spcompress")]
 #[cfg(not(omitted = "spcompress"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::spcompress::{
     spcompress_b16_b2_sp_2_4_x1,
     spcompress_b16_b2_sp_2_4_x16,
@@ -16769,6 +16855,7 @@ pub use opcodes::spcompress::{
 #[cfg(feature = "spdecompress")]
 #[cfg(not(omitted = "spdecompress"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::spdecompress::{
     spdecompress_b16_b2_sp_1_2_x1,
     spdecompress_b16_b2_sp_1_2_x16,
@@ -16918,6 +17005,7 @@ pub use opcodes::spdecompress::{
 #[cfg(feature = "sqrt")]
 #[cfg(not(omitted = "sqrt"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::sqrt::{
     sqrt_approx_f32,
     sqrt_approx_ftz_f32,
@@ -16938,6 +17026,7 @@ pub use opcodes::sqrt::{
 #[cfg(feature = "st")]
 #[cfg(not(omitted = "st"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::st::{
     st_b128,
     st_b16,
@@ -18055,6 +18144,7 @@ pub use opcodes::st::{
 #[cfg(feature = "stmatrix")]
 #[cfg(not(omitted = "stmatrix"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::stmatrix::{
     stmatrix_sync_aligned_m16n8_x1_trans_b8,
     stmatrix_sync_aligned_m16n8_x1_trans_shared_b8,
@@ -18088,6 +18178,7 @@ pub use opcodes::stmatrix::{
 #[cfg(feature = "sub")]
 #[cfg(not(omitted = "sub"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::sub::{
     sub_s16,
     sub_s64,
@@ -18252,6 +18343,7 @@ pub use opcodes::sub::{
 #[cfg(feature = "subc")]
 #[cfg(not(omitted = "subc"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::subc::{
     subc_cc_s32,
     subc_cc_s64,
@@ -18266,6 +18358,7 @@ pub use opcodes::subc::{
 #[cfg(feature = "suld")]
 #[cfg(not(omitted = "suld"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::suld::{
     suld_b_1d_b16_clamp,
     suld_b_1d_b16_trap,
@@ -19097,6 +19190,7 @@ pub use opcodes::suld::{
 #[cfg(feature = "suq")]
 #[cfg(not(omitted = "suq"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::suq::{
     suq_array_size_b32,
     suq_channel_data_type_b32,
@@ -19110,6 +19204,7 @@ pub use opcodes::suq::{
 #[cfg(feature = "sured")]
 #[cfg(not(omitted = "sured"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::sured::{
     sured_b_add_1d_s32_clamp,
     sured_b_add_1d_s32_trap,
@@ -19296,6 +19391,7 @@ pub use opcodes::sured::{
 #[cfg(feature = "sust")]
 #[cfg(not(omitted = "sust"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::sust::{
     sust_b_1d_b16_clamp,
     sust_b_1d_b16_trap,
@@ -20154,6 +20250,7 @@ pub use opcodes::sust::{
 #[cfg(feature = "szext")]
 #[cfg(not(omitted = "szext"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::szext::{
     szext_clamp_s32,
     szext_clamp_u32,
@@ -20164,6 +20261,7 @@ pub use opcodes::szext::{
 #[cfg(feature = "tanh")]
 #[cfg(not(omitted = "tanh"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::tanh::{
     tanh_approx_f32,
     tanh_approx_bf16,
@@ -20175,6 +20273,7 @@ pub use opcodes::tanh::{
 #[cfg(feature = "tcgen05")]
 #[cfg(not(omitted = "tcgen05"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::tcgen05::{
     tcgen05_alloc_cta_group_1_sync_aligned_b32,
     tcgen05_alloc_cta_group_1_sync_aligned_shared_cta_b32,
@@ -22545,6 +22644,7 @@ pub use opcodes::tcgen05::{
 #[cfg(feature = "tensormap")]
 #[cfg(not(omitted = "tensormap"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::tensormap::{
     tensormap_replace_tile_rank_b1024_b32,
     tensormap_replace_tile_rank_global_b1024_b32,
@@ -22609,6 +22709,7 @@ pub use opcodes::tensormap::{
 #[cfg(feature = "testp")]
 #[cfg(not(omitted = "testp"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::testp::{
     testp_finite_f32,
     testp_finite_f64,
@@ -22627,6 +22728,7 @@ pub use opcodes::testp::{
 #[cfg(feature = "tex")]
 #[cfg(not(omitted = "tex"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::tex::{
     tex_1d_v4_f16_f32,
     tex_1d_v4_f16_f32_offset,
@@ -23633,6 +23735,7 @@ pub use opcodes::tex::{
 #[cfg(feature = "tld4")]
 #[cfg(not(omitted = "tld4"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::tld4::{
     tld4_a_2d_v4_f32_f32,
     tld4_a_2d_v4_f32_f32_offset,
@@ -23927,6 +24030,7 @@ pub use opcodes::tld4::{
 #[cfg(feature = "trace")]
 #[cfg(not(omitted = "trace"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::trace::{
     trace_mark,
     trace_mark_b32,
@@ -23939,6 +24043,7 @@ pub use opcodes::trace::{
 #[cfg(feature = "trap")]
 #[cfg(not(omitted = "trap"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::trap::{
     trap,
 };
@@ -23946,6 +24051,7 @@ pub use opcodes::trap::{
 #[cfg(feature = "txq")]
 #[cfg(not(omitted = "txq"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::txq::{
     txq_array_size_b32,
     txq_channel_data_type_b32,
@@ -23969,6 +24075,7 @@ pub use opcodes::txq::{
 #[cfg(feature = "vabsdiff")]
 #[cfg(not(omitted = "vabsdiff"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vabsdiff::{
     vabsdiff_s32_s32_s32,
     vabsdiff_s32_s32_s32_sat,
@@ -24055,6 +24162,7 @@ pub use opcodes::vabsdiff::{
 #[cfg(feature = "vabsdiff2")]
 #[cfg(not(omitted = "vabsdiff2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vabsdiff2::{
     vabsdiff2_s32_s32_s32,
     vabsdiff2_s32_s32_s32_sat,
@@ -24085,6 +24193,7 @@ pub use opcodes::vabsdiff2::{
 #[cfg(feature = "vabsdiff4")]
 #[cfg(not(omitted = "vabsdiff4"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vabsdiff4::{
     vabsdiff4_s32_s32_s32,
     vabsdiff4_s32_s32_s32_sat,
@@ -24115,6 +24224,7 @@ pub use opcodes::vabsdiff4::{
 #[cfg(feature = "vadd")]
 #[cfg(not(omitted = "vadd"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vadd::{
     vadd_s32_s32_s32,
     vadd_s32_s32_s32_sat,
@@ -24201,6 +24311,7 @@ pub use opcodes::vadd::{
 #[cfg(feature = "vadd2")]
 #[cfg(not(omitted = "vadd2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vadd2::{
     vadd2_s32_s32_s32,
     vadd2_s32_s32_s32_sat,
@@ -24231,6 +24342,7 @@ pub use opcodes::vadd2::{
 #[cfg(feature = "vadd4")]
 #[cfg(not(omitted = "vadd4"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vadd4::{
     vadd4_s32_s32_s32,
     vadd4_s32_s32_s32_sat,
@@ -24261,6 +24373,7 @@ pub use opcodes::vadd4::{
 #[cfg(feature = "vavrg2")]
 #[cfg(not(omitted = "vavrg2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vavrg2::{
     vavrg2_s32_s32_s32,
     vavrg2_s32_s32_s32_sat,
@@ -24291,6 +24404,7 @@ pub use opcodes::vavrg2::{
 #[cfg(feature = "vavrg4")]
 #[cfg(not(omitted = "vavrg4"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vavrg4::{
     vavrg4_s32_s32_s32,
     vavrg4_s32_s32_s32_sat,
@@ -24321,6 +24435,7 @@ pub use opcodes::vavrg4::{
 #[cfg(feature = "vmad")]
 #[cfg(not(omitted = "vmad"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vmad::{
     vmad_s32_s32_s32,
     vmad_s32_s32_s32_sat,
@@ -24423,6 +24538,7 @@ pub use opcodes::vmad::{
 #[cfg(feature = "vmax")]
 #[cfg(not(omitted = "vmax"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vmax::{
     vmax_s32_s32_s32,
     vmax_s32_s32_s32_sat,
@@ -24509,6 +24625,7 @@ pub use opcodes::vmax::{
 #[cfg(feature = "vmax2")]
 #[cfg(not(omitted = "vmax2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vmax2::{
     vmax2_s32_s32_s32,
     vmax2_s32_s32_s32_sat,
@@ -24539,6 +24656,7 @@ pub use opcodes::vmax2::{
 #[cfg(feature = "vmax4")]
 #[cfg(not(omitted = "vmax4"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vmax4::{
     vmax4_s32_s32_s32,
     vmax4_s32_s32_s32_sat,
@@ -24569,6 +24687,7 @@ pub use opcodes::vmax4::{
 #[cfg(feature = "vmin")]
 #[cfg(not(omitted = "vmin"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vmin::{
     vmin_s32_s32_s32,
     vmin_s32_s32_s32_sat,
@@ -24655,6 +24774,7 @@ pub use opcodes::vmin::{
 #[cfg(feature = "vmin2")]
 #[cfg(not(omitted = "vmin2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vmin2::{
     vmin2_s32_s32_s32,
     vmin2_s32_s32_s32_sat,
@@ -24685,6 +24805,7 @@ pub use opcodes::vmin2::{
 #[cfg(feature = "vmin4")]
 #[cfg(not(omitted = "vmin4"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vmin4::{
     vmin4_s32_s32_s32,
     vmin4_s32_s32_s32_sat,
@@ -24715,6 +24836,7 @@ pub use opcodes::vmin4::{
 #[cfg(feature = "vote")]
 #[cfg(not(omitted = "vote"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vote::{
     vote_all_pred,
     vote_any_pred,
@@ -24729,6 +24851,7 @@ pub use opcodes::vote::{
 #[cfg(feature = "vset")]
 #[cfg(not(omitted = "vset"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vset::{
     vset_s32_s32_eq,
     vset_s32_s32_ge,
@@ -24855,6 +24978,7 @@ pub use opcodes::vset::{
 #[cfg(feature = "vset2")]
 #[cfg(not(omitted = "vset2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vset2::{
     vset2_s32_s32_eq,
     vset2_s32_s32_ge,
@@ -24909,6 +25033,7 @@ pub use opcodes::vset2::{
 #[cfg(feature = "vset4")]
 #[cfg(not(omitted = "vset4"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vset4::{
     vset4_s32_s32_eq,
     vset4_s32_s32_ge,
@@ -24963,6 +25088,7 @@ pub use opcodes::vset4::{
 #[cfg(feature = "vshl")]
 #[cfg(not(omitted = "vshl"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vshl::{
     vshl_s32_s32_u32_clamp,
     vshl_s32_s32_u32_sat_clamp,
@@ -25049,6 +25175,7 @@ pub use opcodes::vshl::{
 #[cfg(feature = "vshr")]
 #[cfg(not(omitted = "vshr"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vshr::{
     vshr_s32_s32_u32_clamp,
     vshr_s32_s32_u32_sat_clamp,
@@ -25135,6 +25262,7 @@ pub use opcodes::vshr::{
 #[cfg(feature = "vsub")]
 #[cfg(not(omitted = "vsub"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vsub::{
     vsub_s32_s32_s32,
     vsub_s32_s32_s32_sat,
@@ -25221,6 +25349,7 @@ pub use opcodes::vsub::{
 #[cfg(feature = "vsub2")]
 #[cfg(not(omitted = "vsub2"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vsub2::{
     vsub2_s32_s32_s32,
     vsub2_s32_s32_s32_sat,
@@ -25251,6 +25380,7 @@ pub use opcodes::vsub2::{
 #[cfg(feature = "vsub4")]
 #[cfg(not(omitted = "vsub4"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::vsub4::{
     vsub4_s32_s32_s32,
     vsub4_s32_s32_s32_sat,
@@ -25281,6 +25411,7 @@ pub use opcodes::vsub4::{
 #[cfg(feature = "wgmma")]
 #[cfg(not(omitted = "wgmma"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::wgmma::{
     wgmma_mma_async_sync_aligned_m64n104k16_f16_f16_f16,
     wgmma_mma_async_sync_aligned_m64n104k16_f32_f16_f16,
@@ -27438,6 +27569,7 @@ pub use opcodes::wgmma::{
 #[cfg(feature = "wmma")]
 #[cfg(not(omitted = "wmma"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::wmma::{
     wmma_load_a_sync_aligned_col_m16n16k16_f16,
     wmma_load_a_sync_aligned_col_m16n16k16_f16_stride,
@@ -28542,6 +28674,7 @@ pub use opcodes::wmma::{
 #[cfg(feature = "xor")]
 #[cfg(not(omitted = "xor"))]
 #[doc(hidden)]
+#[allow(deprecated)]
 pub use opcodes::xor::{
     xor_b16,
     xor_b32,

@@ -49,5 +49,25 @@ macro_rules! gate {
     };
 }
 
-pub(crate) use gate;
+/// `pick! { answer {yes} {no} }` is the first block if the build passes. `if_available!` expands to it.
+macro_rules! pick {
+    (() $yes:tt $no:tt) => {
+        $yes
+    };
+    ($refusal:tt $yes:tt $no:tt) => {
+        $no
+    };
+}
+
+/// `form_or!("spelling", operands…; fallback)` is a pure form where the GPU has it. The host always has the fallback.
+macro_rules! form_or {
+    ($spelling:tt, $($operand:expr),+; $fallback:expr) => {
+        $crate::__private::either! {
+            { $crate::__private::if_available!($spelling { $crate::ptx!($spelling, $($operand),+) } { $fallback }) }
+            { $fallback }
+        }
+    };
+}
+
 pub use {__require as require, __require_if as require_if};
+pub(crate) use {form_or, gate, pick};

@@ -2,13 +2,13 @@
 //! What the bodies of the functions and the expansions of the macros use. It is no part of the public interface.
 
 pub use ptx_intrinsics_macros::{
-    form, raw, require_floors_of, requires, unavailable, with_shared_symbol,
+    form, if_available, raw, repeat, require_floors_of, requires, unavailable, with_shared_symbol,
 };
 
 pub use self::platform::*;
 pub use crate::address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
 pub use crate::asynchronous::{Accumulator, Pending, pending, registers};
-pub(crate) use crate::floors::gate;
+pub(crate) use crate::floors::{form_or, gate, pick};
 pub use crate::floors::{require, require_if};
 pub use crate::types::*;
 

@@ -4,7 +4,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::inputs::pairs;
 use super::shared::parameters::*;
-use super::shared::{Inputs, MOST_WORDS, Observer, groups, with_groups, with_locks};
+use super::shared::{
+    HELPER_THREADS, Inputs, MOST_WORDS, Observer, Report, groups, with_groups, with_locks,
+};
 use crate::bundle::{Case, Outcome};
 use crate::device::{Argument, Device, Launch};
 
@@ -22,8 +24,14 @@ type Group = fn(u128, u128, &mut Observations);
 pub(super) enum Check {
     Group(Inputs, Group),
     Parameters,
-    Lock { operand: u64 },
+    Lock {
+        operand: u64,
+    },
     SharedArrays,
+    /// A kernel of `helpers.rs`, which checks itself.
+    Helpers {
+        takes_table: bool,
+    },
 }
 
 /// Each kernel's name, and how it is judged.
@@ -34,6 +42,17 @@ pub(super) fn checks() -> Vec<(String, Check)> {
         ("lock_textbook".to_owned(), Check::Lock { operand: 0 }),
         ("lock_not_inlined".to_owned(), Check::Lock { operand: 0 }),
     ];
+    for name in [
+        "move_values",
+        "shared_arrays",
+        "atomics",
+        "halves",
+        "unrolling",
+        "table",
+    ] {
+        let takes_table = name == "table";
+        checks.push((format!("helpers_{name}"), Check::Helpers { takes_table }));
+    }
     macro_rules! add_groups {
         ($($name:ident: $inputs:ident;)*) => {
             $(
@@ -80,6 +99,7 @@ pub(crate) fn judge(case: &Case, device: &mut dyn Device) -> Result<Outcome> {
                 memory[0]
             );
         }
+        Check::Helpers { takes_table } => run_helpers(case, device, takes_table)?,
         Check::SharedArrays => {
             let mut memory = [0u32; 3];
             let launch = Launch {
@@ -94,6 +114,29 @@ pub(crate) fn judge(case: &Case, device: &mut dyn Device) -> Result<Outcome> {
         }
     }
     Ok(Outcome::Validated)
+}
+
+fn run_helpers(case: &Case, device: &mut dyn Device, takes_table: bool) -> Result<()> {
+    let table: [u16; HELPER_THREADS] = std::array::from_fn(|index| 3 * index as u16 + 1);
+    let arguments = Vec::from_iter(takes_table.then(|| Argument::of(&table)));
+    let launch = Launch {
+        threads: HELPER_THREADS,
+        arguments: &arguments,
+        ..Launch::ONE_THREAD
+    };
+    let mut memory = [0u32; 1024];
+    device.launch_plain(case, &launch, bytemuck::cast_slice_mut(&mut memory))?;
+    let report = Report {
+        failed_line: memory[0],
+        has_checked: memory[1],
+    };
+    ensure!(report.has_checked == 1, "the kernel checked nothing");
+    ensure!(
+        report.failed_line == 0,
+        "the check at line {} of helpers.rs failed",
+        report.failed_line
+    );
+    Ok(())
 }
 
 #[derive(Default)]

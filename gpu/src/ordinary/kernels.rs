@@ -9,6 +9,7 @@
     unknown_lints
 )]
 
+mod helpers;
 mod shared;
 
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};

@@ -22,7 +22,8 @@ use crate::bundle::{Case, Subject};
 pub const INSTRUCTION: &str = "rust";
 
 /// The files under `src/` of the kernel crate. It needs `ptx!`, and no named function.
-pub const SOURCES: [(&str, &str); 6] = [
+pub const SOURCES: [(&str, &str); 7] = [
+    ("helpers.rs", include_str!("helpers.rs")),
     ("lib.rs", include_str!("kernels.rs")),
     ("shared/mod.rs", include_str!("shared/mod.rs")),
     ("shared/floats.rs", include_str!("shared/floats.rs")),

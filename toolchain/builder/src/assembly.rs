@@ -56,13 +56,14 @@ impl Module {
         kernels: &[String],
     ) -> Result<Assembly, BuildError> {
         let entries = format!("--entry={}", kernels.join(","));
-        let options = ["--verbose", &entries];
-        let options = if kernels == self.kernels {
-            &options[..1]
-        } else {
-            &options
-        };
-        let mut report = ptxas.run(&self.ptx, Arch::Real(architecture), options)?;
+        let mut options = vec!["--verbose"];
+        options.extend((kernels != self.kernels).then_some(entries.as_str()));
+        options.extend(
+            self.ptx
+                .contains("\n.file ")
+                .then_some("--generate-line-info"),
+        );
+        let mut report = ptxas.run(&self.ptx, Arch::Real(architecture), &options)?;
         let Some(cubin) = report.cubin.take() else {
             return Err(self.refusal(&report));
         };

@@ -22,6 +22,8 @@ pub struct Builder {
     pub(super) default_features: bool,
     pub(super) rustc_flags: Vec<String>,
     pub(super) variables: Vec<(OsString, OsString)>,
+    pub(super) panic_messages: bool,
+    lineinfo: bool,
     target_dir: Option<PathBuf>,
     cache: Option<PathBuf>,
     rust_src: Option<PathBuf>,
@@ -40,6 +42,8 @@ impl Builder {
             default_features: true,
             rustc_flags: Vec::new(),
             variables: Vec::new(),
+            panic_messages: false,
+            lineinfo: false,
             target_dir: None,
             cache: cache_folder(),
             rust_src: path_in("PTXGEN_RUST_SRC"),
@@ -53,7 +57,8 @@ impl Builder {
         self
     }
 
-    /// The cargo profile. Its `lto`, `codegen-units`, `panic` and `debug` are overridden.
+    /// The cargo profile. Its `lto`, `codegen-units` and `panic` are overridden, and any `debug` means
+    /// [`lineinfo`](Self::lineinfo).
     pub fn profile(mut self, name: impl Into<String>) -> Self {
         self.profile = name.into();
         self
@@ -74,6 +79,18 @@ impl Builder {
     /// Adds a flag for the crate and its dependencies, after the builder's own. `RUSTFLAGS` is left to the host.
     pub fn rustc_flag(mut self, flag: impl Into<String>) -> Self {
         self.rustc_flags.push(flag.into());
+        self
+    }
+
+    /// Whether the module maps its statements to lines of the crate, for profilers and compute-sanitizer.
+    pub fn lineinfo(mut self, on: bool) -> Self {
+        self.lineinfo = on;
+        self
+    }
+
+    /// Whether a panic prints its place and text before it traps. That makes a kernel that can panic larger and slower.
+    pub fn panic_messages(mut self, on: bool) -> Self {
+        self.panic_messages = on;
         self
     }
 
@@ -138,13 +155,28 @@ impl Builder {
             folder,
             target_dir,
             work_dir,
+            threads_jumps: false,
         };
-        let mut module = Module::finish(
-            cargo.compile()?,
-            &sysroot.arithmetic()?,
-            self.target,
-            self.version,
-        )?;
+        let arithmetic = sysroot.arithmetic()?;
+        let compile = |cargo: &Cargo<'_>| {
+            Module::finish(cargo.compile()?, &arithmetic, self.target, self.version)
+        };
+        let mut module = compile(&cargo)?;
+        // LLVM needs rustc's jump threading to unroll some iterators. If the crate so much as names
+        // a collective, the wrappers refuse to compile that way, and the first module stands.
+        if module.slow_places > 0 && !module.has_collectives() {
+            let threading = Cargo {
+                folder: cargo.folder.clone(),
+                target_dir: cargo.target_dir.clone(),
+                work_dir: cargo.work_dir.join("threaded"),
+                threads_jumps: true,
+                ..cargo
+            };
+            let other = compile(&threading).ok();
+            let is_better =
+                |other: &Module| other.slow_places < module.slow_places && !other.has_collectives();
+            module = other.filter(is_better).unwrap_or(module);
+        }
         let settings = Settings::read(&cargo.folder, &compiler);
         module
             .warnings
@@ -176,6 +208,12 @@ impl Builder {
             .write_all(directives.as_bytes())
             .map_err(BuildError::file(Path::new("standard output")))?;
         Ok(module)
+    }
+
+    pub(super) fn asks_for_lines(&self) -> bool {
+        let mut flags = self.rustc_flags.iter();
+        let level = flags.rfind(|flag| flag.contains("debuginfo=") || *flag == "-g");
+        self.lineinfo || level.is_some_and(|flag| !flag.ends_with("=0") && !flag.ends_with("=none"))
     }
 
     pub(super) fn progress(&self, line: &str) {

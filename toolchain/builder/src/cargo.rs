@@ -11,31 +11,29 @@ use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
 use super::ir::Ir;
 use super::messages::{Library, Run};
 use super::outputs::Outputs;
+use super::sources::Sources;
 use super::supplied::SuppliedByCrate;
-use super::sysroot::{PANIC_CRATE, Sysroot};
+use super::sysroot::Sysroot;
 use super::{BuildError, Builder, failure, files};
 
+/// Jump threading copies collectives into the arms of a branch, which splits the warp that was to run them together.
+const NO_JUMP_THREADING: &str = "-Zmir-enable-passes=-JumpThreading";
+
 const RUSTC_FLAGS: [&str; 6] = [
-    // It copies collectives into the arms of a branch, which splits the warp that was to run them together.
-    "-Zmir-enable-passes=-JumpThreading",
-    // LLVM would do the same to a call of a helper that holds one. It takes the mark off the functions that hold none.
+    // LLVM would copy a call of a helper that holds a collective. It takes the mark off the functions that hold none.
     "-Cllvm-args=-force-attribute=convergent",
     // A loop over an accumulator must be unrolled for it to stay in registers.
     "-Cllvm-args=-unroll-threshold=5000",
     // Otherwise turning a 128-bit integer into a float calls a library that LLVM does not have.
     "-Cllvm-args=-expand-fp-convert-bits=64",
-    // ptxas refuses the debug sections that LLVM writes.
-    "-Cdebuginfo=0",
+    // For `--lineinfo`, and for the lines that warnings name. Only the comments say what a function was inlined into.
+    "-Cdebuginfo=line-directives-only",
+    "-Zverbose-asm",
     // These names are all identifiers in PTX.
     "-Csymbol-mangling-version=v0",
 ];
 
-const PROFILE: [&str; 4] = [
-    "lto='fat'",
-    "codegen-units=1",
-    "panic='abort'",
-    "debug=false",
-];
+const PROFILE: [&str; 3] = ["lto='fat'", "codegen-units=1", "panic='abort'"];
 
 const PROGRESS: [&str; 5] = [
     "Compiling",
@@ -53,6 +51,8 @@ pub(super) struct Cargo<'a> {
     pub target_dir: PathBuf,
     /// For this crate's files that are not cargo's.
     pub work_dir: PathBuf,
+    /// Only for a crate that has no collectives.
+    pub threads_jumps: bool,
 }
 
 /// A module as LLVM wrote it.
@@ -61,6 +61,9 @@ pub(super) struct Compiled {
     pub ir: Ir,
     pub warnings: Vec<String>,
     pub inputs: Vec<PathBuf>,
+    pub sources: Sources,
+    /// Whether the user asked for line information.
+    pub keeps_lines: bool,
 }
 
 impl Cargo<'_> {
@@ -75,7 +78,7 @@ impl Cargo<'_> {
             self.forget(&run.library)?;
             (run, command) = self.run_until_settled(&outputs)?;
         }
-        let (ptx, ir) = (outputs.ptx()?, Ir::read(&outputs.ir()?));
+        let (ptx, ir) = (outputs.ptx()?, outputs.ir()?);
         if !run.library.is_reused {
             outputs.record_origin(&command, &run.library.path)?;
         }
@@ -88,15 +91,18 @@ impl Cargo<'_> {
             .collect();
         Ok(Compiled {
             ptx,
-            ir,
+            ir: Ir::read(&ir),
             warnings: run.warnings,
             inputs,
+            sources: Sources::read(&ir, run.library_folders),
+            keeps_lines: run.library.has_debug_profile || self.builder.asks_for_lines(),
         })
     }
 
     /// The flags for the crate and all its dependencies.
     pub fn rustc_flags(&self) -> Vec<String> {
         let mut flags = Vec::from(RUSTC_FLAGS.map(String::from));
+        flags.extend((!self.threads_jumps).then(|| NO_JUMP_THREADING.to_owned()));
         flags.extend(self.sysroot.flags());
         flags.extend(self.compiler.version_flag(self.builder.version));
         flags.extend(self.builder.rustc_flags.iter().cloned());
@@ -115,8 +121,11 @@ impl Cargo<'_> {
             let mut command = self.build_command(supplied);
             command.args([outputs.ptx_flag(), outputs.ir_flag()]);
             let command_text = format!("{command:?}");
-            let run = self.run(command)?;
+            let mut run = self.run(command)?;
             if run.succeeded {
+                if supplied.panic_handler && self.builder.panic_messages {
+                    run.warnings.push("the crate has a `#[panic_handler]` of its own, so no panic message is printed: remove it".into());
+                }
                 files::write_whole(&memory, &serde_json::to_vec(&supplied).unwrap_or_default())?;
                 return Ok((run, command_text));
             }
@@ -220,11 +229,8 @@ impl Cargo<'_> {
             cargo.arg("-Zcrate-attr=feature(abi_ptx)");
         }
         if !supplied.panic_handler {
-            let library = self.sysroot.panic_handler();
-            cargo.args([
-                "-Zunstable-options",
-                &format!("--extern=force:{PANIC_CRATE}={}", library.display()),
-            ]);
+            let handler = self.sysroot.panic_handler_flag(self.builder.panic_messages);
+            cargo.args(["-Zunstable-options", &handler]);
         }
         cargo
     }

@@ -52,8 +52,8 @@ fn unsupported(operations: &Operations) -> Vec<String> {
                 if LIBRARY_MATH.contains(&name) && intrinsic != HAS_AN_INSTRUCTION =>
             {
                 problems.push(format!(
-                    "computes `{name}` of an {float}, and LLVM has no code for that on nvptx64: use the `libm` crate, \
-                     or an approximate form such as `ptx::ex2_approx_f32`, `lg2_approx_f32` or `sin_approx_f32`"
+                    "computes `{name}` of an {float}, and LLVM has no code for that on nvptx64: use the methods of \
+                     `ptx::math::Float`, or for a function that it lacks the `libm` crate"
                 ));
             }
             ["fptosi" | "fptoui", "sat", "i128", float] => problems.push(format!(

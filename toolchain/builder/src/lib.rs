@@ -21,6 +21,7 @@ mod module;
 mod outputs;
 mod runtime;
 mod settings;
+mod sources;
 mod supplied;
 mod sysroot;
 mod version;

@@ -17,7 +17,20 @@ pub(super) enum Message {
         manifest_path: PathBuf,
         filenames: Vec<PathBuf>,
         fresh: bool,
+        target: CrateTarget,
+        profile: Profile,
     },
+}
+
+#[derive(Deserialize)]
+pub(super) struct CrateTarget {
+    name: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Profile {
+    /// A level or a name.
+    debuginfo: serde_json::Value,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +50,8 @@ pub(super) struct Run {
     pub log: String,
     pub inputs: Vec<PathBuf>,
     pub library: Library,
+    /// Those of the wrappers and of downloaded crates.
+    pub library_folders: Vec<PathBuf>,
 }
 
 /// The static library of the kernel crate.
@@ -46,6 +61,8 @@ pub(super) struct Library {
     pub path: PathBuf,
     /// Whether cargo had it from an earlier build, and so did not run rustc.
     pub is_reused: bool,
+    /// Whether its profile asks for debug information.
+    pub has_debug_profile: bool,
 }
 
 impl Run {
@@ -68,7 +85,13 @@ impl Run {
                 manifest_path,
                 filenames,
                 fresh,
+                target,
+                profile,
             } => {
+                let is_library = target.name == "ptx" || !package_id.starts_with("path+");
+                let package_folder = manifest_path.parent().filter(|_| is_library);
+                self.library_folders
+                    .extend(package_folder.map(PathBuf::from));
                 // The kernel crate is built last.
                 if let Some(path) = filenames
                     .iter()
@@ -78,6 +101,7 @@ impl Run {
                         package_id,
                         path: path.clone(),
                         is_reused: fresh,
+                        has_debug_profile: !profile.debuginfo.is_null() && profile.debuginfo != 0,
                     };
                 }
                 if manifest_path.parent() == Some(folder) {

@@ -1,4 +1,4 @@
-//! The libraries under every kernel crate: `core`, prebuilt or built here, a panic handler and the
+//! The libraries under every kernel crate: `core`, prebuilt or built here, the panic handlers and the
 //! exact `%`.
 //!
 //! From Rust 1.99 every crate of a module must have the same `-Ctarget-cpu`. So the libraries are
@@ -12,10 +12,11 @@ use itertools::Itertools;
 use ptxgen_isa_model::Target;
 
 use super::compiler::{Compiler, TRIPLE, output_of};
-use super::runtime::{ARITHMETIC, COMPILER_BUILTINS, PANIC, REMAINDER_SOURCE};
+use super::runtime::{ARITHMETIC, COMPILER_BUILTINS, PANIC, PANIC_MESSAGES, REMAINDER_SOURCE};
 use super::{BuildError, files};
 
-pub(super) const PANIC_CRATE: &str = "ptxgen_panic";
+const PANIC_CRATE: &str = "ptxgen_panic";
+const PANIC_MESSAGES_CRATE: &str = "ptxgen_panic_messages";
 const ARITHMETIC_CRATE: &str = "ptxgen_arithmetic";
 
 /// Mixing chips is sound here: `core` has no code that depends on the chip, and LTO compiles all of
@@ -53,7 +54,14 @@ impl Sysroot {
         } else {
             Some(find_library(compiler, chosen_source)?)
         };
-        let runtime = [PANIC, COMPILER_BUILTINS, ARITHMETIC, REMAINDER_SOURCE].concat();
+        let runtime = [
+            PANIC,
+            PANIC_MESSAGES,
+            COMPILER_BUILTINS,
+            ARITHMETIC,
+            REMAINDER_SOURCE,
+        ]
+        .concat();
         let key = files::digest(&format!("{}{source:?}{runtime}", compiler.fingerprint()));
         let chip = compiler.nearest_chip(target).unwrap_or(target);
         let folder = cache
@@ -89,8 +97,15 @@ impl Sysroot {
         flags
     }
 
-    pub fn panic_handler(&self) -> PathBuf {
-        self.library(&format!("lib{PANIC_CRATE}.rlib"))
+    /// The flag that links a panic handler.
+    pub fn panic_handler_flag(&self, prints: bool) -> String {
+        let name = if prints {
+            PANIC_MESSAGES_CRATE
+        } else {
+            PANIC_CRATE
+        };
+        let library = self.library(&format!("lib{name}.rlib"));
+        format!("--extern=force:{name}={}", library.display())
     }
 
     /// The PTX of `runtime/arithmetic.rs`.
@@ -146,6 +161,8 @@ impl Sysroot {
             files::write_whole(&self.library(MIXED_CHIPS_MARK), b"")?;
         }
         self.compile(compiler, PANIC_CRATE, &panic_handler, &[])?;
+        let printing = self.write_source(PANIC_MESSAGES_CRATE, PANIC_MESSAGES)?;
+        self.compile(compiler, PANIC_MESSAGES_CRATE, &printing, &[])?;
         self.write_source("remainder", REMAINDER_SOURCE)?;
         let arithmetic = self.write_source(ARITHMETIC_CRATE, ARITHMETIC)?;
         self.compile(

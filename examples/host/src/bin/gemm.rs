@@ -2,20 +2,26 @@
 
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use cudarc::cublas::{CudaBlas, result::gemm_ex, sys as blas};
 use cudarc::driver::{
-    CudaFunction, CudaSlice, CudaStream, DevicePtr, DeviceRepr, LaunchConfig, PushKernelArg, sys,
+    CudaModule, CudaSlice, CudaStream, DevicePtr, DeviceRepr, LaunchConfig, PushKernelArg, sys,
 };
 use half::bf16;
-use ptxgen_examples::{launch, load};
+use ptxgen_examples::{launch, load_module, race};
 
 const SHARED_BYTES: u32 = 224 << 10;
-/// The two take turns, so that neither has the cooler card.
-const ROUNDS: usize = 9;
-const LAUNCHES: u32 = 20;
+/// `m`, `n` and `k`.
+const SIZES: [[usize; 3]; 7] = [
+    [2304, 768, 320],
+    [2304, 4352, 320],
+    [2048; 3],
+    [256, 8192, 8192],
+    [16384, 4096, 1024],
+    [4096; 3],
+    [8192; 3],
+];
 
 #[repr(transparent)]
 struct TensorMap(sys::CUtensorMap);
@@ -24,18 +30,35 @@ struct TensorMap(sys::CUtensorMap);
 unsafe impl DeviceRepr for TensorMap {}
 
 fn main() -> Result<()> {
-    let (stream, kernel) = load("gemm")?;
+    let (stream, module) = load_module()?;
+    println!("{}", stream.context().name()?);
+    SIZES
+        .into_iter()
+        .try_for_each(|sizes| compare(&stream, &module, sizes))
+}
+
+/// The wide tile, unless it would leave half of the blocks idle.
+fn tile_width(m: usize, n: usize, blocks: u32) -> u32 {
+    if m / 128 * (n / 128) <= blocks as usize {
+        128
+    } else {
+        256
+    }
+}
+
+fn compare(
+    stream: &Arc<CudaStream>,
+    module: &Arc<CudaModule>,
+    [m, n, k]: [usize; 3],
+) -> Result<()> {
+    let processors = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+    let blocks = stream.context().attribute(processors)? as u32 / 2 * 2;
+    let width = tile_width(m, n, blocks);
+    let kernel = module.load_function(&format!("gemm_128x{width}"))?;
     kernel.set_attribute(
         sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
         SHARED_BYTES as i32,
     )?;
-    println!("{}", stream.context().name()?);
-    [[2304, 768, 320], [4096; 3], [8192; 3]]
-        .into_iter()
-        .try_for_each(|sizes| compare(&stream, &kernel, sizes))
-}
-
-fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3]) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(1);
     let [a, b] = [m, n].map(|rows| {
         (0..rows * k)
@@ -53,15 +76,9 @@ fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3
         .map(|buffer: &CudaSlice<u16>| buffer.device_ptr(stream).0 as *mut c_void);
     let maps = [
         tensor_map(a_at, m, k, 128)?,
-        tensor_map(b_at, n, k, 128)?,
-        tensor_map(ours_at, m, n, 64)?,
+        tensor_map(b_at, n, k, width / 2)?,
+        tensor_map(ours_at, m, n, 16)?,
     ];
-    let blocks = stream
-        .context()
-        .attribute(sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?
-        as u32
-        / 2
-        * 2;
     let (config, sizes) = (
         LaunchConfig {
             shared_mem_bytes: SHARED_BYTES,
@@ -70,7 +87,7 @@ fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3
         [m, n, k].map(|size| size as i32),
     );
     let ours = || -> Result<()> {
-        let mut call = stream.launch_builder(kernel);
+        let mut call = stream.launch_builder(&kernel);
         call.arg(&maps[0])
             .arg(&maps[1])
             .arg(&maps[2])
@@ -115,11 +132,7 @@ fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3
         }?)
     };
 
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..ROUNDS {
-        times[0].push(time(stream, ours)?);
-        times[1].push(time(stream, theirs)?);
-    }
+    let times = race(stream, [&ours, &theirs])?;
     let real = |bits: u16| bf16::from_bits(bits).to_f64();
     let (got, reference) = (stream.clone_dtoh(&there[2])?, stream.clone_dtoh(&there[3])?);
     // One step of bf16, and a little for sums that cancel.
@@ -139,24 +152,12 @@ fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3
             "the product differs from the CPU's at {row}, {column}"
         );
     }
-    let [ours, theirs] = times.map(|mut times| {
-        times.sort();
-        2.0 * (m * n * k) as f64 / times[ROUNDS / 2].as_secs_f64() / 1e12
-    });
+    let [ours, theirs] = times.map(|seconds| 2.0 * (m * n * k) as f64 / seconds / 1e12);
     println!(
-        "{m} x {n} x {k}: right; {ours:.0} TFLOP/s, cuBLAS {theirs:.0}, ratio {:.3}",
+        "{m} x {n} x {k}, in tiles of 128 x {width}: right; {ours:.0} TFLOP/s, cuBLAS {theirs:.0}, ratio {:.3}",
         ours / theirs
     );
     Ok(())
-}
-
-fn time(stream: &CudaStream, run: impl Fn() -> Result<()>) -> Result<Duration> {
-    run()?;
-    stream.synchronize()?;
-    let start = Instant::now();
-    (0..LAUNCHES).try_for_each(|_| run())?;
-    stream.synchronize()?;
-    Ok(start.elapsed() / LAUNCHES)
 }
 
 /// For a row-major matrix of bf16, in boxes of 64 columns.

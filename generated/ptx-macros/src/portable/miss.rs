@@ -48,8 +48,8 @@ pub trait Qualifiers {
 
 /// The fault of `asked`, and the spellings most like it, best first.
 ///
-/// `real` has spellings of the same opcode, among them all with the least [`edits`] and, if that is 0, with 1. The result is
-/// `None` if it is empty.
+/// `real` has spellings of the same opcode, among them all with the least [`edits`] and, if that is
+/// 0, with 1. The result is `None` if it is empty.
 pub fn explain<'a>(
     asked: &str,
     real: impl IntoIterator<Item = &'a str>,
@@ -61,9 +61,16 @@ pub fn explain<'a>(
         .into_iter()
         .map(|real| Difference::new(&asked, real))
         .collect();
-    // Moving a type changes the meaning, so it costs as much as one more edit.
     let fewest = closest.iter().map(Difference::edits).min()?;
     closest.retain(|difference| difference.edits() <= fewest + 1);
+    // Where a new order alone is a cure, one that needs a new order and an edit is no better.
+    if closest
+        .iter()
+        .any(|difference| difference.edits() == 0 && !difference.moves_types(&asked, known))
+    {
+        closest.retain(|difference| difference.edits() == 0 || difference.keeps_order(&asked));
+    }
+    // A new order changes the meaning, so it costs as much as one more edit.
     let cost = |difference: &Difference<'_>| {
         difference.edits() + usize::from(difference.reorders(&asked, known))
     };
@@ -193,6 +200,18 @@ impl<'a> Difference<'a> {
 
     /// Whether it has some of the asked qualifiers in places where they mean something else.
     fn reorders(&self, asked: &[&str], known: &impl Qualifiers) -> bool {
+        self.edits() == 0 || self.moves_types(asked, known)
+    }
+
+    /// Whether the asked qualifiers that it has are in the asked order.
+    fn keeps_order(&self, asked: &[&str]) -> bool {
+        let mut real = qualifiers(self.spelling).into_iter();
+        (0..asked.len())
+            .filter(|place| !self.dropped.contains(place))
+            .all(|place| real.any(|qualifier| qualifier == asked[place]))
+    }
+
+    fn moves_types(&self, asked: &[&str], known: &impl Qualifiers) -> bool {
         let types = |qualifiers: &[&str]| -> Vec<String> {
             let types = qualifiers.iter().filter(|it| known.is_type(it));
             types.map(ToString::to_string).collect()
@@ -200,7 +219,7 @@ impl<'a> Difference<'a> {
         let (old, new) = (types(asked), types(&qualifiers(self.spelling)));
         let changed = old.iter().zip(&new).filter(|(old, new)| old != new).count();
         let dropped = self.dropped.iter().filter(|&&it| known.is_type(asked[it]));
-        self.edits() == 0 || (old.len() == new.len() && changed > dropped.count())
+        old.len() == new.len() && changed > dropped.count()
     }
 
     fn unlikeness(&self, asked: &[&str], known: &impl Qualifiers) -> Unlikeness<'a> {

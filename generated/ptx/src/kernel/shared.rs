@@ -3,7 +3,6 @@
 
 use core::marker::PhantomData;
 
-use crate::__private::requires;
 use crate::Shared;
 
 /// Declares arrays in shared memory, each a [`SharedArray`]. They start undefined.
@@ -26,7 +25,7 @@ macro_rules! shared {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         $vis struct $name {}
         $(#[$doc])*
-        $vis const $name: $crate::kernel::SharedArray<$type, $name> = $crate::kernel::SharedArray::DECLARED;
+        $vis const $name: $crate::kernel::SharedArray<$type, $name> = $crate::kernel::SharedArray::declared($name {});
         $crate::__private::with_shared_symbol! { $crate $name [$type] [$($length)?] [$($align)?] }
     )*};
 }
@@ -44,12 +43,12 @@ macro_rules! __declare {
             }
             impl $crate::kernel::Declaration for $name {
                 #[inline(always)]
-                fn length() -> usize {
+                fn length(&self) -> usize {
                     $crate::__declare!(@length $type, $length)
                 }
 
                 #[inline(always)]
-                fn address() -> u32 {
+                fn address(&self) -> u32 {
                     $crate::__private::device! {
                         let address: u32;
                         // SAFETY: it computes a number.
@@ -90,29 +89,32 @@ macro_rules! __declare {
 
 #[doc(hidden)]
 pub trait Declaration {
-    fn length() -> usize;
+    fn length(&self) -> usize;
 
-    fn address() -> u32;
+    fn address(&self) -> u32;
 }
 
-/// An array that [`shared!`](crate::shared) declared. Each block has its own.
-pub struct SharedArray<T, D>(PhantomData<fn() -> (T, D)>);
+/// An array that [`shared!`](crate::shared) or [`shared_array!`](crate::shared_array) declared. Each block has its own.
+pub struct SharedArray<T, D = InFunction>(D, PhantomData<fn() -> T>);
 
 #[allow(clippy::len_without_is_empty)]
 impl<T, D: Declaration> SharedArray<T, D> {
     #[doc(hidden)]
-    pub const DECLARED: Self = Self(PhantomData);
+    #[inline(always)]
+    pub const fn declared(declaration: D) -> Self {
+        Self(declaration, PhantomData)
+    }
 
     /// The address of its first element.
     #[inline(always)]
     pub fn address(&self) -> Shared<T> {
-        Shared::from_bits(D::address())
+        Shared::from_bits(self.0.address())
     }
 
     /// The number of its elements.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        D::length()
+        self.0.length()
     }
 
     /// The address of an element. It panics if there is none at `index`; `address().add(index)` does not check.
@@ -123,58 +125,68 @@ impl<T, D: Declaration> SharedArray<T, D> {
     }
 }
 
-impl<T: Copy> Shared<T> {
-    /// Reads the value, by `ld.shared` if it is a scalar.
-    ///
-    /// # Safety
-    ///
-    /// The address must be aligned and hold a `T`, which no other thread is writing.
-    #[requires(
-        "cvta.shared.u64",
-        "ld.shared.b8",
-        "ld.shared.b16",
-        "ld.shared.b32",
-        "ld.shared.b64"
-    )]
+/// An array in shared memory whose type and length may be generic. It is a [`SharedArray`], and starts undefined.
+///
+/// ```ignore
+/// unsafe fn transpose<T: Copy, const SIDE: usize>(matrix: Global<T>) {
+///     let tile = ptx::shared_array!([T; SIDE * (SIDE + 1)], align = 16);
+/// }
+/// ```
+///
+/// Each place that has this macro has an array of its own for each set of generic arguments. Every call gets that same
+/// array.
+#[macro_export]
+macro_rules! shared_array {
+    ([$type:ty; $length:expr] $(,)?) => { $crate::shared_array!([$type; $length], align = 1) };
+    ([$type:ty; $length:expr], align = $align:expr $(,)?) => {
+                $crate::kernel::SharedArray::<$type>::declared($crate::kernel::InFunction::new(
+            const { $length },
+            // LLVM would copy the declaration with the closure. `ptxgen build` replaces each call by the address.
+            #[inline(never)]
+            || {
+                $crate::__private::device! {
+                    let address: u32;
+                    // SAFETY: it computes a number.
+                    unsafe {
+                        $crate::__private::asm!(
+                            "{{ .shared .align {} .b8 array[{}]; mov.u32 {}, array; }}",
+                            const $crate::__declare!(@align $type, [$align]),
+                            const ::core::mem::size_of::<$type>() * $length,
+                            out(reg32) address,
+                            options(pure, nomem, nostack),
+                        );
+                    }
+                    address
+                }
+            },
+        ))
+    };
+}
+
+#[doc(hidden)]
+pub struct InFunction {
+    length: usize,
+    address: u32,
+}
+
+impl InFunction {
     #[inline(always)]
-    pub unsafe fn read(self) -> T {
-        use core::mem::transmute_copy;
-        // SAFETY: the caller's, and each arm has the size of `T`.
-        unsafe {
-            match (size_of::<T>(), align_of::<T>()) {
-                (1, 1) => transmute_copy(&crate::ptx!("ld.shared.b8", self)),
-                (2, 2) => transmute_copy(&crate::ptx!("ld.shared.b16", self)),
-                (4, 4) => transmute_copy(&crate::ptx!("ld.shared.b32", self)),
-                (8, 8) => transmute_copy(&crate::ptx!("ld.shared.b64", self)),
-                _ => self.to_ptr().read(),
-            }
+    pub fn new(length: usize, address: impl Fn() -> u32) -> Self {
+        Self {
+            length,
+            address: address(),
         }
     }
+}
 
-    /// Writes the value, by `st.shared` if it is a scalar.
-    ///
-    /// # Safety
-    ///
-    /// The address must be aligned and have room for a `T`, which no other thread is using. `T` must have no padding.
-    #[requires(
-        "cvta.shared.u64",
-        "st.shared.b8",
-        "st.shared.b16",
-        "st.shared.b32",
-        "st.shared.b64"
-    )]
+impl Declaration for InFunction {
     #[inline(always)]
-    pub unsafe fn write(self, value: T) {
-        use core::mem::transmute_copy;
-        // SAFETY: the caller's, and each arm has the size of `T`.
-        unsafe {
-            match (size_of::<T>(), align_of::<T>()) {
-                (1, 1) => crate::ptx!("st.shared.b8", self, transmute_copy(&value)),
-                (2, 2) => crate::ptx!("st.shared.b16", self, transmute_copy(&value)),
-                (4, 4) => crate::ptx!("st.shared.b32", self, transmute_copy(&value)),
-                (8, 8) => crate::ptx!("st.shared.b64", self, transmute_copy(&value)),
-                _ => self.to_ptr().write(value),
-            }
-        }
+    fn length(&self) -> usize {
+        self.length
+    }
+
+    #[inline(always)]
+    fn address(&self) -> u32 {
+        self.address
     }
 }

@@ -12942,3 +12942,1059 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f16_e5m2_e5m
         [F16x2(d0), F16x2(d1)]
     })
 }
+
+#[cfg(not(lacks = "sm70_ptx64_convergent"))]
+impl crate::matrix::Mma<F16, F16, F16> for crate::matrix::Shape<8, 8, 4> {
+    type A = [F16x2; 2];
+    type B = [F16x2; 2];
+    type C = [F16x2; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k4_row_col_f16_f16_f16_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm70_ptx64_convergent"))]
+impl crate::matrix::Mma<F16, F16, f32> for crate::matrix::Shape<8, 8, 4> {
+    type A = [F16x2; 2];
+    type B = [F16x2; 2];
+    type C = [f32; 8];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k4_row_col_f32_f16_f16_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<F16, F16, F16> for crate::matrix::Shape<16, 8, 8> {
+    type A = [F16x2; 2];
+    type B = [F16x2; 1];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k8_row_col_f16_f16_f16_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<F16, F16, f32> for crate::matrix::Shape<16, 8, 8> {
+    type A = [F16x2; 2];
+    type B = [F16x2; 1];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k8_row_col_f32_f16_f16_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<F16, F16, F16> for crate::matrix::Shape<16, 8, 16> {
+    type A = [F16x2; 4];
+    type B = [F16x2; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f16_f16_f16_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<F16, F16, f32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [F16x2; 4];
+    type B = [F16x2; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f32_f16_f16_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<Tf32, Tf32, f32> for crate::matrix::Shape<16, 8, 4> {
+    type A = [Tf32; 2];
+    type B = [Tf32; 1];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k4_row_col_f32_tf32_tf32_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<Bf16, Bf16, f32> for crate::matrix::Shape<16, 8, 8> {
+    type A = [Bf16x2; 2];
+    type B = [Bf16x2; 1];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k8_row_col_f32_bf16_bf16_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<Tf32, Tf32, f32> for crate::matrix::Shape<16, 8, 8> {
+    type A = [Tf32; 4];
+    type B = [Tf32; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k8_row_col_f32_tf32_tf32_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<Bf16, Bf16, f32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [Bf16x2; 4];
+    type B = [Bf16x2; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f32_bf16_bf16_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E4m3, E4m3, F16> for crate::matrix::Shape<16, 8, 16> {
+    type A = [E4m3x4; 2];
+    type B = [E4m3x4; 1];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f16_e4m3_e4m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E4m3, E5m2, F16> for crate::matrix::Shape<16, 8, 16> {
+    type A = [E4m3x4; 2];
+    type B = [E5m2x4; 1];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f16_e4m3_e5m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E5m2, E4m3, F16> for crate::matrix::Shape<16, 8, 16> {
+    type A = [E5m2x4; 2];
+    type B = [E4m3x4; 1];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f16_e5m2_e4m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E5m2, E5m2, F16> for crate::matrix::Shape<16, 8, 16> {
+    type A = [E5m2x4; 2];
+    type B = [E5m2x4; 1];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f16_e5m2_e5m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E4m3, E4m3, f32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [E4m3x4; 2];
+    type B = [E4m3x4; 1];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f32_e4m3_e4m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E4m3, E5m2, f32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [E4m3x4; 2];
+    type B = [E5m2x4; 1];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f32_e4m3_e5m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E5m2, E4m3, f32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [E5m2x4; 2];
+    type B = [E4m3x4; 1];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f32_e5m2_e4m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E5m2, E5m2, f32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [E5m2x4; 2];
+    type B = [E5m2x4; 1];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f32_e5m2_e5m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E4m3, E4m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [E4m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_f16_e4m3_e4m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E4m3, E5m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [E5m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_f16_e4m3_e5m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E5m2, E4m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [E4m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_f16_e5m2_e4m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx87_convergent"))]
+impl crate::matrix::Mma<E5m2, E5m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [E5m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_f16_e5m2_e5m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx84_convergent"))]
+impl crate::matrix::Mma<E4m3, E4m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [E4m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_f32_e4m3_e4m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx84_convergent"))]
+impl crate::matrix::Mma<E4m3, E5m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [E5m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_f32_e4m3_e5m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx84_convergent"))]
+impl crate::matrix::Mma<E5m2, E4m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [E4m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_f32_e5m2_e4m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm89_ptx84_convergent"))]
+impl crate::matrix::Mma<E5m2, E5m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [E5m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_f32_e5m2_e5m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm90_ptx78_convergent"))]
+impl crate::matrix::Mma<f64, f64, f64> for crate::matrix::Shape<16, 8, 16> {
+    type A = [f64; 8];
+    type B = [f64; 4];
+    type C = [f64; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm90_ptx78_convergent"))]
+impl crate::matrix::Mma<f64, f64, f64> for crate::matrix::Shape<16, 8, 4> {
+    type A = [f64; 2];
+    type B = [f64; 1];
+    type C = [f64; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm90_ptx78_convergent"))]
+impl crate::matrix::Mma<f64, f64, f64> for crate::matrix::Shape<16, 8, 8> {
+    type A = [f64; 4];
+    type B = [f64; 2];
+    type C = [f64; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<f64, f64, f64> for crate::matrix::Shape<8, 8, 4> {
+    type A = [f64; 1];
+    type B = [f64; 1];
+    type C = [f64; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<i8, i8, i32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [S8x4; 2];
+    type B = [S8x4; 1];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_s32_s8_s8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<i8, u8, i32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [S8x4; 2];
+    type B = [U8x4; 1];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_s32_s8_u8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<u8, i8, i32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [U8x4; 2];
+    type B = [S8x4; 1];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_s32_u8_s8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<u8, u8, i32> for crate::matrix::Shape<16, 8, 16> {
+    type A = [U8x4; 2];
+    type B = [U8x4; 1];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k16_row_col_s32_u8_u8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<i8, i8, i32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [S8x4; 4];
+    type B = [S8x4; 2];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_s32_s8_s8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<i8, u8, i32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [S8x4; 4];
+    type B = [U8x4; 2];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_s32_s8_u8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<u8, i8, i32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [U8x4; 4];
+    type B = [S8x4; 2];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_s32_u8_s8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<u8, u8, i32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [U8x4; 4];
+    type B = [U8x4; 2];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_s32_u8_u8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<i8, i8, i32> for crate::matrix::Shape<8, 8, 16> {
+    type A = [S8x4; 1];
+    type B = [S8x4; 1];
+    type C = [i32; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k16_row_col_s32_s8_s8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<i8, u8, i32> for crate::matrix::Shape<8, 8, 16> {
+    type A = [S8x4; 1];
+    type B = [U8x4; 1];
+    type C = [i32; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k16_row_col_s32_s8_u8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<u8, i8, i32> for crate::matrix::Shape<8, 8, 16> {
+    type A = [U8x4; 1];
+    type B = [S8x4; 1];
+    type C = [i32; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k16_row_col_s32_u8_s8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<u8, u8, i32> for crate::matrix::Shape<8, 8, 16> {
+    type A = [U8x4; 1];
+    type B = [U8x4; 1];
+    type C = [i32; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k16_row_col_s32_u8_u8_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<S4, S4, i32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 2];
+    type B = [u32; 1];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_s32_s4_s4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<S4, U4, i32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 2];
+    type B = [u32; 1];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_s32_s4_u4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<U4, S4, i32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 2];
+    type B = [u32; 1];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_s32_u4_s4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<U4, U4, i32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 2];
+    type B = [u32; 1];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_s32_u4_u4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<S4, S4, i32> for crate::matrix::Shape<16, 8, 64> {
+    type A = [u32; 4];
+    type B = [u32; 2];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k64_row_col_s32_s4_s4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<S4, U4, i32> for crate::matrix::Shape<16, 8, 64> {
+    type A = [u32; 4];
+    type B = [u32; 2];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k64_row_col_s32_s4_u4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<U4, S4, i32> for crate::matrix::Shape<16, 8, 64> {
+    type A = [u32; 4];
+    type B = [u32; 2];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k64_row_col_s32_u4_s4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm80_ptx70_convergent"))]
+impl crate::matrix::Mma<U4, U4, i32> for crate::matrix::Shape<16, 8, 64> {
+    type A = [u32; 4];
+    type B = [u32; 2];
+    type C = [i32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k64_row_col_s32_u4_u4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<S4, S4, i32> for crate::matrix::Shape<8, 8, 32> {
+    type A = [u32; 1];
+    type B = [u32; 1];
+    type C = [i32; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k32_row_col_s32_s4_s4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<S4, U4, i32> for crate::matrix::Shape<8, 8, 32> {
+    type A = [u32; 1];
+    type B = [u32; 1];
+    type C = [i32; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k32_row_col_s32_s4_u4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<U4, S4, i32> for crate::matrix::Shape<8, 8, 32> {
+    type A = [u32; 1];
+    type B = [u32; 1];
+    type C = [i32; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k32_row_col_s32_u4_s4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm75_ptx65_convergent"))]
+impl crate::matrix::Mma<U4, U4, i32> for crate::matrix::Shape<8, 8, 32> {
+    type A = [u32; 1];
+    type B = [u32; 1];
+    type C = [i32; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m8n8k32_row_col_s32_u4_u4_s32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E2m1, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [u32; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e2m1_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E2m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [E2m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e2m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E3m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [E3m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e3m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E4m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [E4m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e4m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E5m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [E5m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e5m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E2m1, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [u32; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e2m1_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E2m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [E2m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e2m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E3m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [E3m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e3m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E4m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [E4m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e4m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E5m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [E5m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e5m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E2m1, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [u32; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e2m1_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E2m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [E2m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e2m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E3m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [E3m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e3m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E4m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [E4m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e4m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E5m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [E5m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e5m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E4m3, E2m1, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [u32; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e2m1_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E4m3, E2m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [E2m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e2m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E4m3, E3m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [E3m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e3m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E5m2, E2m1, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [u32; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e2m1_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E5m2, E2m3, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [E2m3x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e2m3_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E5m2, E3m2, F16> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [E3m2x4; 2];
+    type C = [F16x2; 2];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e3m2_f16(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E2m1, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [u32; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e2m1_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E2m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [E2m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e2m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E3m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [E3m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e3m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E4m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [E4m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e4m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m1, E5m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [u32; 4];
+    type B = [E5m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e5m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E2m1, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [u32; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e2m1_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E2m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [E2m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e2m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E3m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [E3m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e3m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E4m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [E4m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e4m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E2m3, E5m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E2m3x4; 4];
+    type B = [E5m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e5m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E2m1, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [u32; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e2m1_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E2m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [E2m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e2m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E3m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [E3m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e3m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E4m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [E4m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e4m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E3m2, E5m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E3m2x4; 4];
+    type B = [E5m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e5m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E4m3, E2m1, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [u32; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e2m1_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E4m3, E2m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [E2m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e2m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E4m3, E3m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E4m3x4; 4];
+    type B = [E3m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e3m2_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E5m2, E2m1, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [u32; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e2m1_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E5m2, E2m3, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [E2m3x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e2m3_f32(a, b, c) }
+    }
+}
+
+#[cfg(not(lacks = "sm120a_ptx87_sm120f_ptx88_convergent"))]
+impl crate::matrix::Mma<E5m2, E3m2, f32> for crate::matrix::Shape<16, 8, 32> {
+    type A = [E5m2x4; 4];
+    type B = [E3m2x4; 2];
+    type C = [f32; 4];
+    #[inline(always)]
+    unsafe fn mma(a: Self::A, b: Self::B, c: Self::C) -> Self::C {
+        unsafe { mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e3m2_f32(a, b, c) }
+    }
+}

@@ -56725,3 +56725,7539 @@ pub unsafe fn wgmma_wait_group_sync_aligned<const N: u32>() {
         converge();
     })
 }
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 104, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 26>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 104, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 104, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 104, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 112, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 112, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 112, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 112, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 120, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 30>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 120, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 120, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 120, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 128, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 128, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 128, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 128, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 136, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 34>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 136, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 136, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 68>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 136, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 144, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 144, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 144, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 144, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 152, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 38>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 152, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 152, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 76>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 152, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 160, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 160, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 160, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 160, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 168, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 42>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 168, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 168, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 84>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 168, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 16, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 16, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 16, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 16, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 176, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 176, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 176, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 176, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 184, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 46>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 184, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 184, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 92>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 184, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 192, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 192, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 192, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 192, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 200, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 50>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 200, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 200, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 100>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 200, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 208, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 208, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 208, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 208, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 216, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 54>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 216, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 216, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 108>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 216, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 224, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 224, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 224, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 224, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 232, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 58>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 232, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 232, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 116>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 232, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 240, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 240, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 240, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 240, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 248, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 62>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 248, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 248, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 124>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 248, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 24, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 6>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 24, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 24, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 24, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 256, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 256, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 256, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 256, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 32, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 32, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 32, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 32, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 40, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 10>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 40, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 40, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 40, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 48, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 48, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 48, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 48, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 56, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 14>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 56, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 56, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 56, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 64, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 64, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 64, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 64, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 72, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 18>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 72, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 72, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 72, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 80, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 80, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 80, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 80, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 88, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 22>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 88, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 88, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 88, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 8, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 2>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 8, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 8, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 8, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, F16> for crate::matrix::Shape<64, 96, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<F16x2, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f16_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f16_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, F16> for crate::matrix::Shape<64, 96, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f16_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f16_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<F16, F16, f32> for crate::matrix::Shape<64, 96, 16> {
+    type A = [F16x2; 4];
+    type Accumulator = Accumulator<f32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f32_f16_f16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f32_f16_f16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<F16, F16, f32> for crate::matrix::Shape<64, 96, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f32_f16_f16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f32_f16_f16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 104, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 104, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 112, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 112, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 120, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 120, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 128, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 128, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 136, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 68>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 136, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 144, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 144, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 152, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 76>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 152, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 160, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 160, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 168, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 84>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 168, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 16, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 16, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 176, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 176, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 184, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 92>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 184, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 192, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 192, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 200, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 100>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 200, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 208, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 208, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 216, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 108>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 216, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 224, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 224, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 232, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 116>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 232, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 240, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 240, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 248, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 124>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 248, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 24, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 24, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 256, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 256, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 32, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 32, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 40, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 40, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 48, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 48, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 56, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 56, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 64, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 64, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 72, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 72, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 80, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 80, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 88, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 88, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 8, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 8, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Bf16, Bf16, f32> for crate::matrix::Shape<64, 96, 16> {
+    type A = [Bf16x2; 4];
+    type Accumulator = Accumulator<f32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f32_bf16_bf16::<1, 1, 0, 0>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f32_bf16_bf16_areg::<1, 1, 0>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::WgmmaTransposed<Bf16, Bf16, f32> for crate::matrix::Shape<64, 96, 16> {
+    #[inline(always)]
+    unsafe fn wgmma_transposed<const A: u32, const B: u32>(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f32_bf16_bf16::<1, 1, A, B>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg_transposed<const B: u32>(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k16_f32_bf16_bf16_areg::<1, 1, B>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 104, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 112, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 120, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 128, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 136, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 68>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 144, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 152, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 76>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 160, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 168, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 84>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 16, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 176, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 184, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 92>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 192, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 200, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 100>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 208, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 216, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 108>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 224, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 232, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 116>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 240, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 248, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 124>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 24, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 256, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 32, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 40, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 48, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 56, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 64, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 72, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 80, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 88, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 8, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<Tf32, Tf32, f32> for crate::matrix::Shape<64, 96, 8> {
+    type A = [Tf32; 4];
+    type Accumulator = Accumulator<f32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k8_f32_tf32_tf32::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k8_f32_tf32_tf32_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 104, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 26>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 104, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 26>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 104, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 26>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 104, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 26>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 104, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 104, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 104, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 104, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n104k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 112, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 112, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 112, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 112, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 112, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 112, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 112, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 112, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 120, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 30>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 120, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 30>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 120, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 30>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 120, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 30>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 120, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 120, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 120, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 120, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n120k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 128, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 128, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 128, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 128, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 128, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 128, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 128, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 128, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 136, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 34>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 136, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 34>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 136, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 34>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 136, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 34>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 136, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 68>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 136, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 68>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 136, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 68>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 136, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 68>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n136k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 144, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 144, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 144, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 144, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 144, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 144, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 144, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 144, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 152, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 38>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 152, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 38>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 152, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 38>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 152, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 38>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 152, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 76>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 152, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 76>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 152, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 76>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 152, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 76>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n152k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 160, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 160, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 160, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 160, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 160, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 160, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 160, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 160, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 168, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 42>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 168, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 42>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 168, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 42>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 168, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 42>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 168, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 84>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 168, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 84>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 168, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 84>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 168, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 84>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n168k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 16, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 16, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 16, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 16, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 16, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 16, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 16, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 16, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 176, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 176, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 176, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 176, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 176, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 176, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 176, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 176, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 184, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 46>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 184, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 46>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 184, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 46>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 184, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 46>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 184, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 92>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 184, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 92>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 184, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 92>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 184, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 92>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n184k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 192, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 192, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 192, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 192, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 192, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 192, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 192, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 192, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 200, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 50>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 200, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 50>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 200, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 50>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 200, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 50>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 200, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 100>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 200, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 100>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 200, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 100>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 200, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 100>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n200k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 208, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 208, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 208, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 208, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 52>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 208, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 208, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 208, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 208, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 216, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 54>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 216, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 54>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 216, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 54>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 216, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 54>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 216, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 108>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 216, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 108>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 216, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 108>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 216, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 108>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n216k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 224, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 224, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 224, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 224, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 224, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 224, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 224, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 224, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 232, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 58>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 232, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 58>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 232, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 58>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 232, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 58>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 232, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 116>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 232, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 116>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 232, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 116>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 232, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 116>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n232k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 240, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 240, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 240, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 240, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 60>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 240, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 240, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 240, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 240, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 248, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 62>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 248, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 62>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 248, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 62>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 248, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 62>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 248, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 124>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 248, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 124>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 248, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 124>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 248, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 124>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n248k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 24, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 6>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 24, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 6>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 24, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 6>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 24, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 6>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 24, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 24, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 24, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 24, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 256, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 256, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 256, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 256, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 256, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 256, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 256, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 256, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 32, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 32, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 32, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 32, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 32, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 32, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 32, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 32, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 40, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 10>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 40, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 10>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 40, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 10>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 40, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 10>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 40, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 40, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 40, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 40, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n40k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 48, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 48, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 48, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 48, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 48, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 48, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 48, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 48, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 56, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 14>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 56, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 14>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 56, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 14>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 56, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 14>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 56, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 56, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 56, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 56, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 28>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n56k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 64, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 64, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 64, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 64, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 64, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 64, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 64, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 64, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 72, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 18>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 72, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 18>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 72, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 18>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 72, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 18>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 72, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 72, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 72, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 72, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 36>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n72k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 80, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 80, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 80, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 80, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 20>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 80, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 80, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 80, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 80, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 88, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 22>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 88, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 22>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 88, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 22>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 88, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 22>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 88, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 88, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 88, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 88, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 44>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n88k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 8, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 2>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 8, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 2>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 8, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 2>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 8, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 2>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 8, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 8, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 8, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 8, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, F16> for crate::matrix::Shape<64, 96, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f16_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f16_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, F16> for crate::matrix::Shape<64, 96, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<F16x2, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f16_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f16_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, F16> for crate::matrix::Shape<64, 96, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f16_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f16_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, F16> for crate::matrix::Shape<64, 96, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<F16x2, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f16_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f16_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E4m3, f32> for crate::matrix::Shape<64, 96, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f32_e4m3_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f32_e4m3_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E4m3, E5m2, f32> for crate::matrix::Shape<64, 96, 32> {
+    type A = [E4m3x4; 4];
+    type Accumulator = Accumulator<f32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f32_e4m3_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f32_e4m3_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E4m3, f32> for crate::matrix::Shape<64, 96, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f32_e5m2_e4m3::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f32_e5m2_e4m3_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<E5m2, E5m2, f32> for crate::matrix::Shape<64, 96, 32> {
+    type A = [E5m2x4; 4];
+    type Accumulator = Accumulator<f32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f32_e5m2_e5m2::<1, 1>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_f32_e5m2_e5m2_areg::<1, 1>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 112, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 112, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 112, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 112, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 56>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n112k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 128, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 128, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 128, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 128, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 64>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n128k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 144, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 144, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 144, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 144, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 72>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n144k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 160, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 160, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 160, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 160, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 80>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n160k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 16, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 16, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 16, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 16, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 8>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n16k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 176, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 176, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 176, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 176, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 88>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n176k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 192, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 192, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 192, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 192, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 96>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n192k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 208, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 208, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 208, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 208, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 104>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n208k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 224, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 224, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 224, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 224, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 112>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n224k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 240, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 240, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 240, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 240, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 120>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n240k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 24, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 24, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 24, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 24, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 12>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n24k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 256, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 256, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 256, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 256, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 128>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n256k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 32, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 32, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 32, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 32, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 16>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n32k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 48, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 48, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 48, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 48, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 24>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n48k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 64, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 64, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 64, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 64, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 32>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n64k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 80, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 80, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 80, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 80, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 40>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n80k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 8, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 8, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 8, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 8, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 4>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n8k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<i8, i8, i32> for crate::matrix::Shape<64, 96, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_s32_s8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_s32_s8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<i8, u8, i32> for crate::matrix::Shape<64, 96, 32> {
+    type A = [S8x4; 4];
+    type Accumulator = Accumulator<i32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_s32_s8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_s32_s8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx84_convergent"))]
+impl crate::matrix::Wgmma<u8, i8, i32> for crate::matrix::Shape<64, 96, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_s32_u8_s8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_s32_u8_s8_areg::<>(d, a, b, accumulate) }
+    }
+}
+
+#[cfg(not(lacks = "sm90a_ptx80_convergent"))]
+impl crate::matrix::Wgmma<u8, u8, i32> for crate::matrix::Shape<64, 96, 32> {
+    type A = [U8x4; 4];
+    type Accumulator = Accumulator<i32, 48>;
+    #[inline(always)]
+    unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_s32_u8_u8::<>(d, a, b, accumulate) }
+    }
+    #[inline(always)]
+    unsafe fn wgmma_areg(d: &mut Self::Accumulator, a: Self::A, b: u64, accumulate: bool) {
+        unsafe { wgmma_mma_async_sync_aligned_m64n96k32_s32_u8_u8_areg::<>(d, a, b, accumulate) }
+    }
+}

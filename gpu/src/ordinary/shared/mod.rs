@@ -137,3 +137,14 @@ macro_rules! with_locks {
     };
 }
 pub(crate) use with_locks;
+
+/// The threads of each kernel in `helpers.rs`.
+pub const HELPER_THREADS: usize = 64;
+
+/// What such a kernel found.
+#[repr(C)]
+pub struct Report {
+    /// The line of a check that failed, or zero.
+    pub failed_line: u32,
+    pub has_checked: u32,
+}

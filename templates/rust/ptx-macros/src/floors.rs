@@ -53,3 +53,20 @@ pub fn require(input: TokenStream) -> Result<TokenStream, Error> {
         ))
         .0)
 }
+
+pub fn choose(input: TokenStream) -> Result<TokenStream, Error> {
+    let tokens: Vec<_> = input.into_iter().collect();
+    let [spelling, _, otherwise] = &tokens[..] else {
+        return Err(Error::new(
+            Span::call_site(),
+            "expected a spelling and two blocks",
+        ));
+    };
+    let Some(gate) = gate_of(&Text::parse(spelling)?.text) else {
+        return Ok(otherwise.clone().into());
+    };
+    let arguments = Tokens::new(gate).text("pick").then(&tokens[1..]);
+    Ok(Tokens::new("crate::__private::look_up!")
+        .group(Delimiter::Brace, arguments)
+        .0)
+}

@@ -5,7 +5,9 @@
 //! - Every named function is at the root, and is listed under its opcode in [`opcodes`]. Search for a PTX spelling.
 //! - [`sreg`] reads the special registers.
 //! - [`ptx!`] takes any form by its spelling, and [`ptx_raw!`] any text. [`match_target!`] picks code by target.
-//! - [`kernel`] has what a kernel needs besides instructions, and [`math`] an exact remainder.
+//! - [`#[kernel]`](macro@kernel) makes a kernel, and the module [`kernel`](mod@kernel) has what one needs besides instructions.
+//! - [`math`] has `exp`, `sin` and the like, [`warp`] shuffles, [`atomic`] atomics with a scope, and [`matrix`] traits for
+//!   generic products.
 #![no_std]
 #![cfg_attr(
     target_arch = "nvptx64",
@@ -13,14 +15,17 @@
         adt_const_params,
         allow_internal_unstable,
         asm_experimental_arch,
+        core_intrinsics,
         link_llvm_intrinsics,
         unsized_const_params
     ),
     allow(incomplete_features, internal_features, unused_features)
 )]
 
+mod access;
 mod address;
 mod asynchronous;
+mod bits;
 mod floors;
 mod macros;
 mod prelude;
@@ -30,15 +35,19 @@ mod value;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+pub mod atomic;
 pub mod kernel;
 pub mod math;
+pub mod matrix;
 #[rustfmt::skip]
 pub mod opcodes;
 #[rustfmt::skip]
 pub mod sreg;
+pub mod warp;
 
 pub use address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
 pub use asynchronous::{Accumulator, Pending, Registers};
+pub use ptx_intrinsics_macros::kernel;
 pub use types::*;
 
 include!("exports.rs");

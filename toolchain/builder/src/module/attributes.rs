@@ -18,7 +18,7 @@ pub(super) fn hoist(function: &mut Function) -> Result<(), String> {
         .collect();
     if !directives.is_empty() && !function.is_kernel() {
         return Err("attributes belong to a kernel: \
-             move `attributes!` into the `extern \"ptx-kernel\"` function"
+             move `attributes!` into the kernel's own function"
             .into());
     }
     let name = |directive: &str| directive.split(' ').next().map(str::to_owned);

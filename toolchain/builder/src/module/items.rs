@@ -3,8 +3,10 @@
 use super::statement::Statement;
 use crate::ir::rust_name;
 
-const ASSEMBLY_START: &str = "\t// begin inline asm";
-const ASSEMBLY_END: &str = "\t// end inline asm";
+pub(super) const ASSEMBLY_START: &str = "\t// begin inline asm";
+pub(super) const ASSEMBLY_END: &str = "\t// end inline asm";
+pub(super) const FILE_ASSEMBLY_START: &str = "// Start of file scope inline assembly";
+pub(super) const FILE_ASSEMBLY_END: &str = "// End of file scope inline assembly";
 
 pub(super) enum Item {
     Line(String),
@@ -64,16 +66,15 @@ impl Function {
     }
 }
 
-/// Reads a module, less its debug information. rustup's `core` has some, and ptxas refuses it.
+/// Reads a module, less its debug sections, which ptxas refuses as LLVM writes them.
 pub(super) fn read(ptx: &str) -> Vec<Item> {
-    let is_debug = |line: &&str| matches!(line.split_whitespace().next(), Some(".loc" | ".file"));
-    let mut lines = ptx.lines().filter(|line| !is_debug(line));
+    let mut lines = ptx.lines();
     let mut items = Vec::new();
     while let Some(line) = lines.next() {
-        if line.contains("// Start of file scope inline assembly") {
+        if line.contains(FILE_ASSEMBLY_START) {
             let assembly = lines
                 .by_ref()
-                .take_while(|line| !line.contains("// End of file scope inline assembly"));
+                .take_while(|line| !line.contains(FILE_ASSEMBLY_END));
             items.extend(assembly.map(|line| Item::Assembly(line.into())));
         } else if line.trim_start().starts_with(".section") && line.contains(".debug_") {
             // The section ends with the first line that ends in a brace, which may be this one.

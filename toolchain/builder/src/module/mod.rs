@@ -7,8 +7,11 @@ mod atomics;
 mod attributes;
 mod calls;
 mod items;
+mod lines;
+mod local_memory;
 mod parameters;
 mod remainder;
+mod shared_arrays;
 mod signs;
 mod stack;
 mod stack_addresses;
@@ -23,6 +26,7 @@ use ptxgen_isa_model::{Target, Version};
 
 use self::calls::Reach;
 use self::items::{Function, Item};
+use self::lines::Lines;
 pub(super) use self::stack::Stack;
 use super::BuildError;
 use super::cargo::Compiled;
@@ -44,6 +48,8 @@ pub struct Module {
     pub inputs: Vec<PathBuf>,
     /// Of each kernel.
     pub(super) stacks: Vec<Stack>,
+    /// How many of the user's lines index local memory at run time.
+    pub(super) slow_places: usize,
 }
 
 impl Module {
@@ -59,8 +65,12 @@ impl Module {
             ir,
             mut warnings,
             inputs,
+            sources,
+            keeps_lines,
         } = compiled;
+        let (lines, ptx) = Lines::read(&ptx, &sources);
         let mut items = items::read(&ptx);
+        shared_arrays::hoist(&mut items);
         symbols::resolve(&mut items)?;
         for item in &mut items {
             match item {
@@ -82,7 +92,9 @@ impl Module {
                         warnings.extend(remainder::make_exact(function, operations));
                     }
                     signs::keep_other_bits(function);
-                    if !function.is_kernel() {
+                    if function.is_kernel() {
+                        local_memory::read_parameter_in_place(function);
+                    } else {
                         warnings.extend(collectives_in(function));
                     }
                 }
@@ -100,25 +112,46 @@ impl Module {
             warnings.extend(variables::overlap_warning(reach, &items));
         }
         warnings.extend(variables::section_warnings(&reaches, &ir));
+        let slow_places = local_memory::indexed_places(&reaches, &lines);
+        warnings.extend(local_memory::warnings(&slow_places));
         let kernels = reaches
             .iter()
             .map(|reach| reach.kernel.name.clone())
             .collect_vec();
         if kernels.is_empty() {
-            warnings.push(
-                "the module has no kernel: write `#[unsafe(no_mangle)] extern \"ptx-kernel\" fn`"
-                    .into(),
-            );
+            warnings
+                .push("the module has no kernel: put `#[ptx::kernel]` on an `unsafe fn`".into());
         }
+        let ptx = items::write(&items);
         Ok(Self {
-            ptx: items::write(&items),
+            ptx: if keeps_lines {
+                lines.with_files(ptx)
+            } else {
+                lines::without_lines(&ptx)
+            },
             target,
             version,
             kernels,
             warnings,
             inputs,
             stacks,
+            slow_places: slow_places.len(),
         })
+    }
+
+    /// Whether any statement makes threads meet. LLVM's `activemask` stands beside each convergent
+    /// form of the `ptx` crate, and the other words find those of a user's own assembly.
+    pub(super) fn has_collectives(&self) -> bool {
+        const WORDS: [&str; 7] = [
+            "activemask",
+            "aligned",
+            "bar",
+            "barrier",
+            "shfl",
+            "sync",
+            "vote",
+        ];
+        statement::words(&self.ptx).any(|word| WORDS.contains(&word))
     }
 }
 

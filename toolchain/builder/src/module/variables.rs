@@ -22,7 +22,7 @@ pub(super) fn section_warnings(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
         format!(
             "`link_section = \"{section}\"` on `{}` is ignored, in the module of {}. A static lies in global memory, \
              and if it is immutable a kernel may never see what the host writes to it. Remove the attribute; for values \
-             that the host sets, use a kernel parameter or a `#[unsafe(no_mangle)] static mut`, \
+             that the host sets, use `ptx::constant!` or a kernel parameter, \
              and for shared memory use `ptx::shared!`",
             rust_name(symbol),
             kernel_list(&users.iter().map(|reach| &reach.kernel.name).collect_vec()),

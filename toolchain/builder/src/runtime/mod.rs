@@ -2,6 +2,7 @@
 //! compiled for the GPU.
 
 pub(super) const PANIC: &str = include_str!("panic.rs");
+pub(super) const PANIC_MESSAGES: &str = include_str!("panic_messages.rs");
 pub(super) const COMPILER_BUILTINS: &str = include_str!("compiler_builtins.rs");
 pub(super) const ARITHMETIC: &str = include_str!("arithmetic.rs");
 pub(super) const MEMORY: &str = include_str!("memory.ptx");

@@ -1,17 +1,23 @@
 //! What a kernel needs besides instructions.
 //!
-//! See also the macros [`shared!`](crate::shared), [`attributes!`](crate::attributes) and [`println!`](crate::println).
+//! See also the macros [`shared!`](crate::shared), [`shared_array!`](crate::shared_array), [`constant!`](crate::constant),
+//! [`attributes!`](crate::attributes), [`unroll!`](crate::unroll) and [`println!`](crate::println).
 
 #![cfg_attr(not(target_arch = "nvptx64"), allow(unused_variables))]
 
 mod attributes;
+mod constant;
 mod descriptor;
+mod entry;
 mod print;
 mod shared;
 mod tensor_map;
+#[doc(hidden)]
+pub mod unrolling;
 
+pub use constant::{Constant, ConstantDeclaration};
 pub use descriptor::{Element, InstructionDescriptor, MatrixDescriptor, Swizzle};
 #[doc(hidden)]
 pub use print::print;
-pub use shared::{Declaration, SharedArray};
+pub use shared::{Declaration, InFunction, SharedArray};
 pub use tensor_map::TensorMap;

@@ -5,7 +5,8 @@ use crate::__private::requires;
 /// A `CUtensorMap` that a kernel takes by value, as CUDA C++ does with `__grid_constant__`. It needs `ptxgen build`.
 ///
 /// ```ignore
-/// pub unsafe extern "ptx-kernel" fn copy(map: TensorMap) {
+/// #[ptx::kernel]
+/// pub unsafe fn copy(map: TensorMap) {
 ///     let map = map.address();
 ///     ptx::ptx!("cp.async.bulk.prefetch.tensor.2d.L2.global", map, [0, 0]);
 /// }

@@ -1,0 +1,25 @@
+//! What `#[kernel]` expands to.
+
+/// `entry! { [attributes and visibility] name (parameters) {body} }`
+#[cfg(target_arch = "nvptx64")]
+#[doc(hidden)]
+#[macro_export]
+#[allow_internal_unstable(abi_ptx)]
+macro_rules! __entry {
+    ([$($prefix:tt)*] $($function:tt)+) => {
+        #[unsafe(no_mangle)]
+        #[allow(clippy::missing_safety_doc, clippy::too_many_arguments)]
+        $($prefix)* unsafe extern "ptx-kernel" fn $($function)+
+    };
+}
+
+/// On the host, a kernel is a plain function.
+#[cfg(not(target_arch = "nvptx64"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __entry {
+    ([$($prefix:tt)*] $($function:tt)+) => {
+        #[allow(dead_code, non_snake_case, clippy::missing_safety_doc, clippy::too_many_arguments)]
+        $($prefix)* unsafe fn $($function)+
+    };
+}

@@ -1,0 +1,79 @@
+//! `ptxgen new`, as a newcomer uses it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::tempdir;
+
+use crate::support::*;
+
+/// With no ptxgen on `PATH`, and no GPU.
+fn cargo(folder: &Path, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    for (name, value) in ptxgen_with_tools(folder).get_envs() {
+        command.envs(value.map(|value| (name, value)));
+    }
+    command.args(args).current_dir(folder);
+    command.env("CUDA_VISIBLE_DEVICES", "").env_remove("PTXGEN");
+    command.env("CARGO_TARGET_DIR", scratch("workspace"));
+    command
+}
+
+#[test]
+fn a_new_workspace_builds_its_kernel_and_passes_cargo_s_checks_on_the_host() {
+    let parent = tempdir().unwrap();
+    succeeds(ptxgen(parent.path()).args(["new", "my kernels", "--target=8.0"]));
+    let folder = parent.path().join("my kernels");
+
+    let report = fails(&mut cargo(&folder, &["run"]));
+    assert_has(&report, &["the kernels are built, but there is no GPU"]);
+    assert!(
+        !report.contains("warning") && !report.contains("panicked"),
+        "{report}"
+    );
+    let program = fs::read(scratch("workspace").join("debug/host")).unwrap();
+    assert_has(
+        &String::from_utf8_lossy(&program),
+        &[".target sm_80", ".entry activate("],
+    );
+
+    assert_has(&succeeds(&mut cargo(&folder, &["test"])), &["1 passed"]);
+    succeeds(&mut cargo(
+        &folder,
+        &["clippy", "--all-targets", "--", "-Dwarnings"],
+    ));
+    succeeds(cargo(&folder, &["doc", "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"));
+    succeeds(&mut cargo(&folder, &["fmt", "--check"]));
+
+    // An edit is seen, and an error that only the GPU's build has is shown.
+    let kernels = folder.join("kernels/src/lib.rs");
+    let too_new = "#[ptx::kernel] unsafe fn late() { unsafe { ptx::barrier_cluster_arrive() } }";
+    fs::write(&kernels, fs::read_to_string(&kernels).unwrap() + too_new).unwrap();
+    assert_has(
+        &fails(&mut cargo(&folder, &["run"])),
+        &["needs sm_90", "the kernels were not built"],
+    );
+    let mut lost = cargo(&folder, &["run"]);
+    assert_has(
+        &fails(lost.env("PTXGEN", "nowhere")),
+        &["cannot run nowhere", "PATH"],
+    );
+}
+
+#[test]
+fn nothing_is_written_into_a_used_folder_or_for_an_unknown_target() {
+    let folder = tempdir().unwrap();
+    let new = |args: &[&str]| fails(ptxgen(folder.path()).arg("new").args(args));
+    assert_has(&new(&["fresh", "--target=sm_91"]), &["sm_91"]);
+    fs::write(folder.path().join("Cargo.toml"), "mine").unwrap();
+    assert_has(&new(&["."]), &["is not empty"]);
+    assert_has(
+        &new(&["Cargo.toml"]),
+        &["cannot use Cargo.toml as a folder"],
+    );
+    assert_eq!(
+        Vec::from_iter(files_in(folder.path())),
+        [("Cargo.toml".to_owned(), b"mine".to_vec())]
+    );
+}

@@ -1,0 +1,97 @@
+//! The files that a module was compiled from.
+//!
+//! LLVM's PTX names a file from its own crate's folder, so two crates both have a `src/lib.rs`.
+//! The debug information in the IR has the folders.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const STANDARD_LIBRARIES: [&str; 2] = ["library/core/src", "library/alloc/src"];
+
+static FILE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"!DIFile\(filename: "([^"]*)", directory: "([^"]*)""#)
+        .expect("the pattern is valid")
+});
+
+#[derive(Debug, Default)]
+pub(crate) struct Sources {
+    /// The files of each name that have code at a line and a column.
+    files: HashMap<(String, u32, u32), BTreeSet<PathBuf>>,
+    /// The folders of the wrappers and of downloaded crates.
+    libraries: Vec<PathBuf>,
+}
+
+impl Sources {
+    pub fn read(ir: &str, libraries: Vec<PathBuf>) -> Self {
+        let nodes: HashMap<&str, &str> = ir
+            .lines()
+            .filter_map(|line| line.strip_prefix('!')?.split_once(" = "))
+            .collect();
+        let mut names: HashMap<&str, (String, PathBuf)> = HashMap::new();
+        for (number, node) in &nodes {
+            if let Some((_, [name, folder])) = FILE.captures(node).map(|found| found.extract()) {
+                let name = unescaped(name);
+                names.insert(
+                    number,
+                    (name.clone(), Path::new(&unescaped(folder)).join(name)),
+                );
+            }
+        }
+        let file_of = |scope: &str| names.get(field(scope, "file: !")?);
+        let mut files: HashMap<_, BTreeSet<PathBuf>> = HashMap::new();
+        for node in nodes.values() {
+            let is_location = node.contains("!DILocation(");
+            let scope = field(node, "scope: !").filter(|_| is_location);
+            let scope = scope.and_then(|number| nodes.get(number)).unwrap_or(node);
+            let Some((name, path)) = file_of(scope) else {
+                continue;
+            };
+            let number = |name| {
+                field(node, name)
+                    .and_then(|it| it.parse().ok())
+                    .unwrap_or(0)
+            };
+            // The second is for code that LLVM merges from several lines.
+            for (line, column) in [(number("line: "), number("column: ")), (0, 0)] {
+                let key = (name.clone(), line, column);
+                files.entry(key).or_default().insert(path.clone());
+            }
+        }
+        Self { files, libraries }
+    }
+
+    /// The path of the file that LLVM calls `name`, unless that could be either of two.
+    pub fn path(&self, name: &str, line: u32, column: u32) -> Option<&Path> {
+        let find = |line, column| self.files.get(&(name.to_owned(), line, column));
+        let paths = find(line, column).or_else(|| find(0, 0))?;
+        paths
+            .first()
+            .filter(|_| paths.len() == 1)
+            .map(PathBuf::as_path)
+    }
+
+    pub fn is_users(&self, file: &Path) -> bool {
+        let in_folder = |name: &&str| file.ancestors().any(|folder| folder.ends_with(name));
+        !STANDARD_LIBRARIES.iter().any(in_folder)
+            && !self.libraries.iter().any(|folder| file.starts_with(folder))
+    }
+}
+
+/// The digits after a field's name.
+fn field<'a>(node: &'a str, name: &str) -> Option<&'a str> {
+    node.rsplit_once(name)?.1.split([',', ')']).next()
+}
+
+/// LLVM writes a backslash twice, and any other byte that is not plain as `\` and two hex digits.
+fn unescaped(text: &str) -> String {
+    static ESCAPE: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+        regex::bytes::Regex::new(r"\\(\\|[0-9A-F]{2})").expect("the pattern is valid")
+    });
+    let bytes = ESCAPE.replace_all(text.as_bytes(), |found: &regex::bytes::Captures<'_>| {
+        [u8::from_str_radix(&String::from_utf8_lossy(&found[1]), 16).unwrap_or(b'\\')]
+    });
+    String::from_utf8_lossy(&bytes).into_owned()
+}
