@@ -67,10 +67,7 @@ def minimax(columns: list[list[float]], wanted: list[float]) -> list[float]:
     solution: list[float] = []
     for _ in range(ROUNDS):
         *weighted, weighted_wanted = (
-            [
-                value * math.sqrt(weight)
-                for value, weight in zip(column, weights, strict=True)
-            ]
+            [value * math.sqrt(weight) for value, weight in zip(column, weights, strict=True)]
             for column in [*columns, wanted]
         )
         solution = least_squares(weighted, weighted_wanted)
@@ -88,26 +85,19 @@ def solve(fit: Fit) -> tuple[list[float], float]:
     points = [low + (high - low) * (1 - math.cos(angle)) / 2 for angle in angles]
     scale = fit.scale or fit.exact
     wanted = [(fit.exact(t) - fit.base(t)) / scale(t) for t in points]
-    columns = [
-        [fit.factor(t) * t**power / scale(t) for t in points]
-        for power in range(fit.terms)
-    ]
+    columns = [[fit.factor(t) * t**power / scale(t) for t in points] for power in range(fit.terms)]
     coefficients = []
     for power, column in enumerate(columns):
         coefficient = to_f32(minimax(columns[power:], wanted)[0])
         coefficients.append(coefficient)
-        wanted = [
-            left - coefficient * term for left, term in zip(wanted, column, strict=True)
-        ]
+        wanted = [left - coefficient * term for left, term in zip(wanted, column, strict=True)]
     return coefficients, max(map(abs, wanted))
 
 
 def inverse_series(n: int, sign: int) -> Fraction:
     """atan(1/n) if `sign` is -1, and atanh(1/n) if it is 1."""
     terms = range(PRECISION_BITS // 2)
-    return sum(
-        (Fraction(sign**k, (2 * k + 1) * n ** (2 * k + 1)) for k in terms), Fraction()
-    )
+    return sum((Fraction(sign**k, (2 * k + 1) * n ** (2 * k + 1)) for k in terms), Fraction())
 
 
 PI = 16 * inverse_series(5, -1) - 4 * inverse_series(239, -1)

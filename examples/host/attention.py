@@ -68,7 +68,9 @@ class Problem:
 
     def run_ours(self) -> None:
         grid, block = (self.blocks, 1, 1), (384, 1, 1)
-        checked(driver.cuLaunchKernel(self.kernel, *grid, *block, SHARED_BYTES, 0, self.arguments, 0))
+        checked(
+            driver.cuLaunchKernel(self.kernel, *grid, *block, SHARED_BYTES, 0, self.arguments, 0)
+        )
 
     def run_cudnn(self) -> None:
         with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):

@@ -44,7 +44,7 @@ fn a_hand_written_function_has_the_floors_of_its_form() {
 }
 
 #[test]
-fn the_hand_written_assembly_is_only_comments_markers_and_the_address_of_an_array() {
+fn the_hand_written_assembly_needs_nothing_that_a_target_could_lack() {
     let sources = files_in(&root().join("templates/rust/ptx/src"))
         .into_values()
         .map(|text| String::from_utf8(text).unwrap());
@@ -58,7 +58,19 @@ fn the_hand_written_assembly_is_only_comments_markers_and_the_address_of_an_arra
         })
         .collect();
     starts.sort();
-    assert_eq!(starts, ["/*", "//", "address_of_parameter", "mov.u32"]);
+    assert_eq!(
+        starts,
+        [
+            ".pragma",
+            "/*",
+            "//",
+            "address_of_parameter",
+            "mov.b32",
+            "mov.u32",
+            "mov.u64",
+            "{{"
+        ]
+    );
 }
 
 #[test]

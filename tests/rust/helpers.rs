@@ -13,9 +13,9 @@ fn a_generic_kernel_has_an_entry_and_a_shared_array_for_each_instance() {
         pub unsafe fn reverse<T: Copy + Into<T>, const N: usize>(mut values: Global<T>, _: u32) where T: Sized {
             let (tile, thread) = (ptx::shared_array!([T; N]), ptx::sreg::tid_x() as usize);
             values = values.add(thread);
-            tile.at(thread).write(values.read());
+            tile.address().add(thread).write(values.read());
             ptx::bar_sync(0);
-            values.write(tile.at(N - 1 - thread).read());
+            values.write(tile.address().add(N - 1 - thread).read());
         }";
     for profile in ["release", "dev"] {
         let folder = kernel_crate("generic", &crate::SMALL, source);
@@ -221,7 +221,7 @@ fn a_product_can_be_generic_over_its_shape_and_its_types() {
     let error = for_target("75").unwrap_err().to_string();
     assert_has(
         &error,
-        &["this build has no `mma` of `Shape<16, 8, 16>` that multiplies `Bf16`"],
+        &["this build has no `mma` of `ptx::matrix::Shape<16, 8, 16>`"],
     );
 }
 

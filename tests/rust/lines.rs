@@ -32,8 +32,8 @@ fn stack_of(module: &Module, kernel: &str) -> u32 {
 fn machine_code_has_the_user_s_line_through_wrappers_and_core_in_any_of_the_user_s_crates() {
     // The source of a test's crate starts at line 3.
     let helper = "\n\n\n#[inline] pub unsafe fn grow(x: f32) -> f32 { ptx::math::Float::exp(x) }";
-    let source = "kernel fn k(p: ptx::Global<f32>, q: *const f32) {
-        let x = q.read_volatile();
+    let source = "kernel fn k(p: ptx::Global<f32>, q: ptx::Global<f32>) {
+        let x = q.read();
         p.write(
             traced_helper::grow(x));
     }";

@@ -198,7 +198,7 @@ fn machine_code(module: &Module) -> String {
         module.assemble(&PTXAS, module.target).unwrap().cubin,
     )
     .unwrap();
-    succeeds(std::process::Command::new(tool("nvdisasm")).arg(folder.path().join("k.cubin")))
+    succeeds(Command::new(tool("nvdisasm")).arg(folder.path().join("k.cubin")))
 }
 
 fn with_dependency(folder: PathBuf, dependency: &Path) -> PathBuf {

@@ -1,7 +1,5 @@
 //! What docs/ordinary-rust.md says of the PTX that plain Rust becomes. The GPU suite runs such kernels.
 
-use std::fs;
-
 use itertools::Itertools;
 use ptxgen::build::Module;
 use ptxgen_toolchain::ptxas::Arch;

@@ -6,8 +6,10 @@ use crate::support::*;
 use crate::{PTXAS, SMALL, build, builder, kernel_crate};
 
 /// Each warning must hold the parts at its place, and there must be no other warning.
+/// These kernels have arrays on the stack on purpose, and `lines.rs` tests the warning of those.
 #[track_caller]
 fn assert_warnings(warnings: &[String], wanted: &[&[&str]]) {
+    let warnings = Vec::from_iter(warnings.iter().filter(|it| !it.starts_with("an array of")));
     assert_eq!(warnings.len(), wanted.len(), "{warnings:#?}");
     warnings
         .iter()

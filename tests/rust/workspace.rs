@@ -20,13 +20,20 @@ fn cargo(folder: &Path, args: &[&str]) -> Command {
     command
 }
 
+/// Cargo has an exit status of its own for a failed build.
+fn cargo_fails(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
 #[test]
 fn a_new_workspace_builds_its_kernel_and_passes_cargo_s_checks_on_the_host() {
     let parent = tempdir().unwrap();
     succeeds(ptxgen(parent.path()).args(["new", "my kernels", "--target=8.0"]));
     let folder = parent.path().join("my kernels");
 
-    let report = fails(&mut cargo(&folder, &["run"]));
+    let report = cargo_fails(&mut cargo(&folder, &["run"]));
     assert_has(&report, &["the kernels are built, but there is no GPU"]);
     assert!(
         !report.contains("warning") && !report.contains("panicked"),
@@ -51,12 +58,12 @@ fn a_new_workspace_builds_its_kernel_and_passes_cargo_s_checks_on_the_host() {
     let too_new = "#[ptx::kernel] unsafe fn late() { unsafe { ptx::barrier_cluster_arrive() } }";
     fs::write(&kernels, fs::read_to_string(&kernels).unwrap() + too_new).unwrap();
     assert_has(
-        &fails(&mut cargo(&folder, &["run"])),
+        &cargo_fails(&mut cargo(&folder, &["run"])),
         &["needs sm_90", "the kernels were not built"],
     );
     let mut lost = cargo(&folder, &["run"]);
     assert_has(
-        &fails(lost.env("PTXGEN", "nowhere")),
+        &cargo_fails(lost.env("PTXGEN", "nowhere")),
         &["cannot run nowhere", "PATH"],
     );
 }

@@ -2,6 +2,7 @@
 
 #![no_std]
 
+use ptx::atomic::{Ordering, Scope};
 use ptx::{Global, sreg};
 
 const THREADS: u32 = 256;
@@ -53,7 +54,9 @@ pub unsafe fn reduction(values: Global<u32>, length: usize, total: Global<u32>) 
             0
         });
         if thread == 0 {
-            ptx::red_global_add_u32(total, sum);
+            total
+                .atomic(Scope::Device)
+                .fetch_add(sum, Ordering::Relaxed);
         }
     }
     if (block, thread) == (0, 0) {

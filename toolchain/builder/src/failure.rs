@@ -53,7 +53,7 @@ fn unsupported(operations: &Operations) -> Vec<String> {
             {
                 problems.push(format!(
                     "computes `{name}` of an {float}, and LLVM has no code for that on nvptx64: use the methods of \
-                     `ptx::math::Float`, or for a function that it lacks the `libm` crate"
+                     `ptx::math::Float`; for a function that it lacks, use the `libm` crate"
                 ));
             }
             ["fptosi" | "fptoui", "sat", "i128", float] => problems.push(format!(

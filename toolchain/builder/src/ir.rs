@@ -88,7 +88,7 @@ impl Ir {
             };
             if let Some(section) = SECTION
                 .captures(line)
-                .filter(|_| !name.starts_with("llvm."))
+                .filter(|_| !name.starts_with("llvm.") && !name.starts_with("__rustc_"))
             {
                 ir.sections.push((ptx_name(name), section[1].to_owned()));
             }

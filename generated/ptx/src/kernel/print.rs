@@ -20,6 +20,8 @@ macro_rules! println {
     ($($arguments:tt)+) => { $crate::print!("{}\n", ::core::format_args!($($arguments)+)) };
 }
 
+/// Inlined, its buffer would count as an array of the caller's in local memory.
+#[inline(never)]
 pub fn print(arguments: fmt::Arguments<'_>) {
     let mut line = Line {
         bytes: [0; 256],

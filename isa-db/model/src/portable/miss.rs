@@ -62,14 +62,14 @@ pub fn explain<'a>(
         .collect();
     let fewest = closest.iter().map(Difference::edits).min()?;
     closest.retain(|difference| difference.edits() <= fewest + 1);
-    // Where a new order alone is a cure, one that needs a new order and an edit is no better.
+    // A new order that leaves the types in their places is the whole cure.
     if closest
         .iter()
         .any(|difference| difference.edits() == 0 && !difference.moves_types(&asked, known))
     {
-        closest.retain(|difference| difference.edits() == 0 || difference.keeps_order(&asked));
+        closest.retain(|difference| difference.edits() == 0);
     }
-    // A new order changes the meaning, so it costs as much as one more edit.
+    // Moving a type changes the meaning, so it costs as much as one more edit.
     let cost = |difference: &Difference<'_>| {
         difference.edits() + usize::from(difference.reorders(&asked, known))
     };
@@ -200,14 +200,6 @@ impl<'a> Difference<'a> {
     /// Whether it has some of the asked qualifiers in places where they mean something else.
     fn reorders(&self, asked: &[&str], known: &impl Qualifiers) -> bool {
         self.edits() == 0 || self.moves_types(asked, known)
-    }
-
-    /// Whether the asked qualifiers that it has are in the asked order.
-    fn keeps_order(&self, asked: &[&str]) -> bool {
-        let mut real = qualifiers(self.spelling).into_iter();
-        (0..asked.len())
-            .filter(|place| !self.dropped.contains(place))
-            .all(|place| real.any(|qualifier| qualifier == asked[place]))
     }
 
     fn moves_types(&self, asked: &[&str], known: &impl Qualifiers) -> bool {
