@@ -116,7 +116,9 @@ def main() -> None:
             # The two take turns, so that neither has the cooler card.
             times = [(seconds(problem.run_ours), seconds(problem.run_cudnn)) for _ in range(ROUNDS)]
             operations = (2 if causal else 4) * heads * length**2 * DIMENSION
-            ours, cudnn = (operations / statistics.median(each) / 1e12 for each in zip(*times))
+            ours, cudnn = (
+                operations / statistics.median(each) / 1e12 for each in zip(*times, strict=True)
+            )
             print(
                 f"{mode}, {heads} heads of {length}: right; {ours:.0f} TFLOP/s, cuDNN {cudnn:.0f}, "
                 f"ratio {ours / cudnn:.3f}"

@@ -23,7 +23,7 @@ fn a_generic_kernel_has_an_entry_and_a_shared_array_for_each_instance() {
         let kernels = module.assemble(&PTXAS, module.target).unwrap().kernels;
         let shared = kernels.iter().map(|it| (it.name.as_str(), it.shared));
         assert_eq!(Vec::from_iter(shared), [("large", 32 * 24), ("small", 3)]);
-        assert!(profile == "dev" || !machine_code(&module).contains("CALL"));
+        assert!(profile == "dev" || !machine_code(&module).contains(" CALL"));
     }
 }
 

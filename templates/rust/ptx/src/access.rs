@@ -1,6 +1,10 @@
 //! `read` and `write` at an address, in pieces as large as the type's alignment.
 
-#![allow(unused_imports, reason = "a build that names no target has no bodies")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "a build that names no target has no bodies"
+)]
 
 use core::mem::MaybeUninit;
 
@@ -22,6 +26,17 @@ macro_rules! piece_size {
     };
 }
 
+/// LLVM would hoist a load out of a loop of one round, and forget its source line.
+#[inline(always)]
+fn for_each_piece(count: usize, mut access: impl FnMut(usize)) {
+    if count == 1 {
+        return access(0);
+    }
+    for index in 0..count {
+        access(index);
+    }
+}
+
 macro_rules! read {
     ($space:ident: $b8:tt $b16:tt $b32:tt $b64:tt $v4:tt $v8:tt) => {
         impl<T: Copy> $space<T> {
@@ -37,7 +52,7 @@ macro_rules! read {
             pub unsafe fn read(self) -> T {
                 let size = piece_size!(T, $v8);
                 let mut value = MaybeUninit::<T>::uninit();
-                for index in 0..size_of::<T>() / size {
+                for_each_piece(size_of::<T>() / size, #[inline(always)] |index| {
                     let (offset, from) = (index * size, self.byte_add(index * size));
                     // SAFETY: the caller's.
                     unsafe {
@@ -50,7 +65,7 @@ macro_rules! read {
                             _ => if_available!($v8 { place(&mut value, offset, ptx!($v8, from)) } { unreachable!() }),
                         }
                     }
-                }
+                });
                 // SAFETY: a type's size is a multiple of its alignment, so the pieces cover it.
                 unsafe { value.assume_init() }
             }
