@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::support::*;
-use crate::{SMALL, builder, count, edited_crate, kernel_crate, sysroot_flag};
+use crate::{EXAMPLES, SMALL, builder, count, edited_crate, kernel_crate, sysroot_flag};
 
 fn cargo(folder: &Path, args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO"));
@@ -40,6 +40,18 @@ fn both_crates_pass_clippy_on_the_host() {
     ];
     succeeds(&mut cargo(&SMALL, &clippy));
     succeeds(&mut cargo(&SMALL.with_file_name("ptx-macros"), &clippy));
+}
+
+#[test]
+fn the_examples_pass_clippy_on_the_host() {
+    for (name, _) in EXAMPLES {
+        // A copy, since cargo writes a lock file.
+        let copy = kernel_crate(&format!("linted-{name}"), &root().join("generated/ptx"), "");
+        for (path, text) in files_in(&root().join("examples").join(name).join("src")) {
+            fs::write(copy.join("src").join(path), text).unwrap();
+        }
+        succeeds(&mut cargo(&copy, &["clippy", "--", "-Dwarnings"]));
+    }
 }
 
 #[test]

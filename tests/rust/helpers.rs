@@ -28,6 +28,20 @@ fn a_generic_kernel_has_an_entry_and_a_shared_array_for_each_instance() {
 }
 
 #[test]
+fn a_dependency_can_have_a_kernel_with_no_feature_of_its_own() {
+    let kernel = "/// Clears it.\n#[ptx::kernel] pub(crate) unsafe fn clear<'a>(value: &'a mut u32) { *value = 0 }";
+    let library = kernel_crate("kernel_library", &crate::SMALL, kernel);
+    let user = kernel_crate("kernel_user", &crate::SMALL, "pub use kernel_library;");
+    let module = builder(&crate::with_dependency(user, &library), "80")
+        .build()
+        .unwrap();
+    assert_eq!(
+        (module.kernels, module.warnings),
+        (vec!["clear".to_owned()], vec![])
+    );
+}
+
+#[test]
 fn a_misused_kernel_attribute_says_what_to_write() {
     let source = "#[ptx::kernel] fn safe() {}
         #[ptx::kernel] unsafe fn returns() -> u32 { 0 }

@@ -128,7 +128,7 @@ unsafe fn consume<const CAUSAL: bool>(
             keys.release();
             if CAUSAL {
                 softmax::mask(&mut scores, |row| consumer * 64 + row + 1);
-            } else if length % TILE != 0 {
+            } else if !length.is_multiple_of(TILE) {
                 softmax::mask(&mut scores, |_| length % TILE);
             }
             let mut softmax = Softmax::new(scale);

@@ -11,6 +11,7 @@ struct Function<'a> {
     /// Its attributes and visibility.
     prefix: &'a [TokenTree],
     name: &'a TokenTree,
+    /// Without its lifetimes.
     generics: Vec<&'a [TokenTree]>,
     parameters: Vec<TokenTree>,
     /// All from its name on.
@@ -62,10 +63,12 @@ impl<'a> Function<'a> {
             let message = "a kernel returns nothing: write its results through a parameter";
             return Err(Error::new(next.span(), message));
         }
+        let mut generics = split_at_commas(generics);
+        generics.retain(|parameter| !is_punct(&parameter[0], "'"));
         Ok(Self {
             prefix,
             name,
-            generics: split_at_commas(generics),
+            generics,
             parameters: parameters.stream().into_iter().collect(),
             tail,
         })
