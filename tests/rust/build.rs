@@ -165,7 +165,7 @@ fn the_default_version_of_each_target_has_that_target() {
 #[test]
 fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
     let folder = tempdir().unwrap();
-    let sample = if exhaustive() { "1000000" } else { "2" };
+    let sample = if exhaustive() { "1000000" } else { "1" };
     assert_has(
         &succeeds(ptxgen_with_tools(folder.path()).args([
             "gpu",

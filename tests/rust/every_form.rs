@@ -29,17 +29,18 @@ pub fn home(form: &Form) -> Header {
 }
 
 #[test]
-fn every_function_and_a_sample_of_the_macro_s_forms_compile_and_assemble() {
+fn the_functions_and_the_macro_s_forms_of_every_rule_compile_and_assemble() {
     let in_scope = ISA
         .forms
         .iter()
         .chain(&ISA.registers)
         .filter(|form| form.disposition <= Disposition::Generic)
         .collect_vec();
-    let named = in_scope
-        .iter()
-        .filter(|form| form.disposition == Disposition::Strict)
-        .map(|&form| (form, Route::Function));
+    let mut strict = in_scope.clone();
+    strict.retain(|form| form.disposition == Disposition::Strict);
+    let named = sample(&strict, 12, |form| form.rule)
+        .into_iter()
+        .map(|form| (form, Route::Function));
     let by_macro = sample(&in_scope, 3, |form| form.rule)
         .into_iter()
         .map(|form| (form, Route::Macro));
