@@ -16,6 +16,8 @@ declare const DATA: {
   floors: Floors[];
   /** Places in the pool: of a list of targets, and of their `Lowering`. */
   lowerings: [targets: number, lowering: number][][];
+  layoutSets: LayoutSet[];
+  layouts: Layout[];
   /** Values that recur, each written once. */
   pool: unknown[];
 };
@@ -43,6 +45,7 @@ interface GroupFields {
   /** The floors that the manual gives. */
   documented: number;
   lowering: number | null;
+  layout_set: number | null;
   disposition: string;
   reason: string | null;
   evidence: string;
@@ -67,6 +70,36 @@ interface Floors {
   cuda: string;
   /** The PTX versions on each target that has the form: `7.0` or `6.0-6.3`. */
   on: Record<string, string>;
+}
+
+interface LayoutSet {
+  /** The place of each operand's layout in `DATA.layouts`. */
+  operands: Record<string, number>;
+  evidence: string;
+  text: string;
+}
+
+interface Layout {
+  name: string;
+  about: string;
+  matrices: number;
+  rows: number;
+  columns: number;
+  threads: number;
+  elements: number;
+  bits: number;
+  matrix: string;
+  row: string;
+  column: string;
+  selectors: { operand: string; formula: string }[];
+  terms: Record<string, Term[]>;
+}
+
+interface Term {
+  variable: "thread" | "index";
+  divisor: number;
+  modulus: number | null;
+  scale: number;
 }
 
 interface Lowering {

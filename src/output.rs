@@ -53,6 +53,11 @@ pub fn stdout() -> impl Write {
     BufWriter::with_capacity(1 << 16, anstream::stdout())
 }
 
+/// The width of the terminal, or of a usual one if the output goes elsewhere.
+pub fn width() -> usize {
+    terminal_size::terminal_size_of(io::stdout()).map_or(120, |(width, _)| width.0.into())
+}
+
 /// Standard output for text without styles, which spares a long answer the search for them.
 pub fn unstyled() -> BufWriter<io::Stdout> {
     BufWriter::with_capacity(1 << 16, io::stdout())

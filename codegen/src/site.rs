@@ -17,13 +17,14 @@ use crate::templates::{Templates, escape};
 use crate::{Error, rust};
 
 /// A group is written as the place of each of these in the pool.
-const GROUP_FIELDS: [&str; 11] = [
+const GROUP_FIELDS: [&str; 12] = [
     "rule",
     "signature",
     "contract",
     "floors",
     "documented",
     "lowering",
+    "layout_set",
     "disposition",
     "reason",
     "evidence",
@@ -79,6 +80,8 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
         "contracts": contracts.collect_vec(),
         "floors": export.model_floors.iter().map(|by_target| floors(by_target, manual)).collect_vec(),
         "lowerings": lowerings,
+    "layoutSets": export.layout_sets,
+    "layouts": export.layouts,
         "pool": Vec::from_iter(pool.0),
     });
     let mut files = Files::new("site");

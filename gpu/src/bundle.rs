@@ -10,6 +10,8 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use crate::layouts::{Layout, Tile};
+
 pub const SUITE: &str = "suite.json.gz";
 pub const RESULTS: &str = "results.json.gz";
 
@@ -18,6 +20,8 @@ pub struct Suite {
     pub isa: String,
     pub target: String,
     pub cases: Vec<Case>,
+    #[serde(default)]
+    pub tiles: Vec<Tile>,
 }
 
 /// One form, and where its call is.
@@ -29,7 +33,7 @@ pub struct Case {
     pub instruction: String,
     /// Why it has no call.
     pub skip: Option<String>,
-    /// Whether its operands are swapped on purpose, so that it must fail.
+    /// Whether it has an error on purpose, so that it must fail.
     pub planted: bool,
     /// The name of its file in the bundle.
     pub cubin: String,
@@ -41,13 +45,16 @@ pub struct Case {
     pub result_words: usize,
     /// The immediates and the selector, likewise by name.
     pub constants: Vec<(String, String)>,
+    /// If there are any, the case proves them and not the form.
+    #[serde(default)]
+    pub layouts: Vec<Layout>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Subject {
     pub spelling: String,
     pub shape: String,
-    /// The hash of the binding that is called.
+    /// The hash of the binding that is called, or of the layouts that are used.
     pub binding: String,
 }
 
@@ -58,9 +65,12 @@ pub struct Results {
     pub date: String,
     pub device: String,
     pub driver: String,
-    /// Whether the case with swapped operands gave a mismatch.
+    /// Whether every case with a planted error gave a mismatch.
     pub caught_planted_swap: bool,
     pub cases: Vec<(Subject, Outcome)>,
+    /// A form has one for each value of its selector.
+    #[serde(default)]
+    pub layouts: Vec<(Subject, Outcome)>,
 }
 
 /// Each but the last has its reason.

@@ -8,6 +8,7 @@ mod control;
 #[allow(unsafe_code, reason = "it calls the driver")]
 mod cuda;
 mod device;
+pub mod layouts;
 pub mod ordinary;
 mod reference;
 mod runner;

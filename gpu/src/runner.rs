@@ -14,7 +14,7 @@ use clap::Parser;
 use crate::bundle::{self, Case, Outcome, Results, Suite};
 use crate::cuda::Gpu;
 use crate::device::Unsupported;
-use crate::reference;
+use crate::{layouts, reference};
 
 /// Runs a bundle that `ptxgen gpu bundle` built. It needs only the NVIDIA driver.
 #[derive(Debug, Parser)]
@@ -28,7 +28,7 @@ struct Args {
     /// Where to write the results
     #[arg(long, value_name = "FILE", default_value = bundle::RESULTS)]
     out: PathBuf,
-    /// Run only the spellings that start so
+    /// Run only the spellings that start so; `layouts` stands for the proofs of layouts
     #[arg(long, value_name = "START", value_delimiter = ',')]
     only: Vec<String>,
     /// How long a case may take before it counts as hung
@@ -70,10 +70,10 @@ fn run(args: &Args) -> Result<ExitCode> {
     let is_wanted = |case: &Case| {
         case.planted
             || args.only.is_empty()
-            || args
-                .only
-                .iter()
-                .any(|start| case.subject.spelling.starts_with(start))
+            || args.only.iter().any(|start| {
+                case.subject.spelling.starts_with(start)
+                    || (start == "layouts" && !case.layouts.is_empty())
+            })
     };
     let wanted: Vec<usize> = (0..suite.cases.len())
         .filter(|&index| is_wanted(&suite.cases[index]))
@@ -91,13 +91,24 @@ fn run(args: &Args) -> Result<ExitCode> {
     let (planted, cases): (Vec<_>, Vec<_>) = outcomes
         .into_iter()
         .partition(|&(index, _)| suite.cases[index].planted);
+    let (cases, layouts): (Vec<_>, Vec<_>) = cases
+        .into_iter()
+        .partition(|&(index, _)| suite.cases[index].layouts.is_empty());
+    let with_subject =
+        |(index, outcome): (usize, Outcome)| (suite.cases[index].subject.clone(), outcome);
+    let is_caught = |(_, outcome): &(usize, Outcome)| matches!(outcome, Outcome::Mismatch(_));
+    for (index, outcome) in planted.iter().filter(|it| !is_caught(it)) {
+        let spelling = &suite.cases[*index].subject.spelling;
+        writeln!(
+            std::io::stdout(),
+            "{spelling}: its planted error gave {outcome:?}"
+        )?;
+    }
     let results = Results {
         date: jiff::Timestamp::now().strftime("%Y-%m-%d").to_string(),
-        caught_planted_swap: matches!(planted[..], [(_, Outcome::Mismatch(_))]),
-        cases: cases
-            .into_iter()
-            .map(|(index, outcome)| (suite.cases[index].subject.clone(), outcome))
-            .collect(),
+        caught_planted_swap: !planted.is_empty() && planted.iter().all(is_caught),
+        cases: cases.into_iter().map(with_subject).collect(),
+        layouts: layouts.into_iter().map(with_subject).collect(),
         isa: suite.isa,
         target: suite.target,
         device,
@@ -190,7 +201,12 @@ fn work(folder: &Path, suite: &Suite) -> Result<()> {
         .into_iter()
         .filter_map(|index| suite.cases.get(index))
     {
-        let outcome = match reference::judge(case, &suite.cases, &mut gpu) {
+        let judged = if case.layouts.is_empty() {
+            reference::judge(case, &suite.cases, &mut gpu)
+        } else {
+            layouts::judge(case, suite, &mut gpu)
+        };
+        let outcome = match judged {
             Ok(outcome) => outcome,
             Err(error) if error.is::<Unsupported>() => Outcome::Skipped(error.to_string()),
             Err(error) if gpu.is_broken() => Outcome::Fault(format!("{error:#}")),
@@ -212,32 +228,37 @@ fn report(results: &Results, time: Duration, path: &Path) -> Result<bool> {
             .filter(|(_, outcome)| wanted(outcome))
             .count()
     };
-    let failures = results
-        .cases
-        .iter()
-        .filter_map(|(subject, outcome)| match outcome {
-            Outcome::Fault(why) | Outcome::Mismatch(why) => {
-                Some(format!("{} {}: {why}", subject.spelling, subject.shape))
-            }
-            _ => None,
-        });
+    let failures =
+        results.cases.iter().chain(&results.layouts).filter_map(
+            |(subject, outcome)| match outcome {
+                Outcome::Fault(why) | Outcome::Mismatch(why) => {
+                    Some(format!("{} {}: {why}", subject.spelling, subject.shape))
+                }
+                _ => None,
+            },
+        );
     for failure in failures.clone().take(MOST_LISTED) {
         writeln!(out, "{failure}")?;
     }
     let failed = failures.count();
     writeln!(
         out,
-        "{} ({}), in {time:.0?}: {} validated, {} only executed, {} skipped, {failed} failed. The planted swap was {}.\n\
+        "{} ({}), in {time:.0?}: {} validated, {} only executed, {} skipped, {} checks of layouts passed, {failed} failed. The planted errors were {}.\n\
          `ptxgen gpu record {}` takes the results into the database.",
         results.device,
         results.driver,
         count(|outcome| *outcome == Outcome::Validated),
         count(|outcome| matches!(outcome, Outcome::Executes(_))),
         count(|outcome| matches!(outcome, Outcome::Skipped(_))),
+        results
+            .layouts
+            .iter()
+            .filter(|(_, outcome)| *outcome == Outcome::Validated)
+            .count(),
         if results.caught_planted_swap {
             "caught"
         } else {
-            "NOT caught"
+            "NOT all caught"
         },
         path.display(),
     )?;

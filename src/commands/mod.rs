@@ -4,10 +4,12 @@ mod build;
 mod census;
 mod check;
 mod completions;
+mod descriptor;
 mod diff;
 mod emit;
 mod gpu;
 mod info;
+mod layout;
 mod lower;
 mod new;
 mod query;
@@ -30,6 +32,10 @@ pub enum Command {
     Query(query::Args),
     /// Explain a spelling, a statement, an instruction or a special register
     Show(show::Args),
+    /// Draw which thread and register hold each element of a matrix operand
+    Layout(layout::Args),
+    /// Decode or encode a descriptor of wgmma or tcgen05, or find a tile's offsets
+    Descriptor(descriptor::Args),
     /// Find what is wrong with PTX modules and with inline PTX, and where they can run
     Check(check::Args),
     /// Find the PTX that a project uses, or check its own coverage table
@@ -66,6 +72,8 @@ impl Command {
             Self::Scrape(args) => scrape::run(args, database),
             Self::Query(args) => query::run(args, database),
             Self::Show(args) => show::run(args, database),
+            Self::Layout(args) => layout::run(args, database),
+            Self::Descriptor(args) => descriptor::run(args, database),
             Self::Check(args) => check::run(args, database),
             Self::Census(args) => census::run(args, database),
             Self::Targets(args) => targets::run(args, database),

@@ -1,6 +1,6 @@
 // The view of one entry: a picker of its qualifiers, and a card for the form that is picked.
 /* global DATA, ENTRIES, code, counted, dim, entryAddress, floorOn, formLinks, groupBy, h, inWords,
-   keysOf, loweringsOf, narrow, prose, rustCall, titleOf */
+   keysOf, layoutsSection, loweringsOf, narrow, prose, rustCall, titleOf */
 /* exported entryView */
 "use strict";
 
@@ -17,10 +17,12 @@ function entryView(state, anchor) {
   }
   const keys = state.form ? keysOf(entry, state.form) : (state.pick ?? "").split(" ");
   const narrowed = narrow(entry, keys, state);
-  const columns = [pickerColumn(entry, narrowed, state), formColumn(entry, narrowed, state)];
+  const spelling = state.form ?? narrowed.nearest[0]?.spelling;
+  const shown = narrowed.matching.filter((form) => form.spelling === spelling);
+  const columns = [pickerColumn(entry, narrowed, state), formColumn(entry, shown, narrowed, state)];
   return {
     title: state.form ?? titleOf(entry),
-    body: [introduction(entry), h("div", { class: "columns" }, columns)],
+    body: [introduction(entry), h("div", { class: "columns" }, columns), layoutsSection(shown)],
   };
 }
 
@@ -113,13 +115,12 @@ function chip(entry, choice, narrowed, state) {
 
 /**
  * @param {Entry} entry
+ * @param {Form[]} shown
  * @param {Narrowed} narrowed
  * @param {State} state
  */
-function formColumn(entry, { matching, nearest }, state) {
-  const spelling = state.form ?? nearest[0]?.spelling;
-  const shown = matching.filter((form) => form.spelling === spelling);
-  const others = nearest.filter((form) => form.spelling !== spelling);
+function formColumn(entry, shown, { nearest }, state) {
+  const others = nearest.filter((form) => !shown.includes(form));
   return h(
     "section",
     { "aria-label": "Form" },

@@ -14,15 +14,6 @@ use tempfile::tempdir;
 use crate::oracle::*;
 use crate::support::*;
 
-fn cutlass() -> PathBuf {
-    let headers = root().join(".tools/cutlass/cutlass_library/source/include");
-    assert!(
-        headers.exists(),
-        "no CUTLASS: run scripts/fetch-tools --all"
-    );
-    headers
-}
-
 /// The errors other than a form that the target lacks, each as its file's name, its code and its spelling.
 /// ptxas must refuse each of those forms there.
 fn faults(folder: &Path, least_statements: u64) -> Vec<String> {

@@ -3,6 +3,7 @@
 mod answers;
 mod docs;
 mod help;
+mod layouts;
 #[path = "../scrape/page.rs"]
 mod page;
 #[path = "../support/mod.rs"]

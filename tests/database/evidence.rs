@@ -109,3 +109,19 @@ fn every_command_sees_that_a_stored_run_tested_another_binding() {
         .collect();
     assert_eq!(evidence, ["assembles", "validated"]);
 }
+
+#[test]
+fn a_run_proves_only_the_layouts_that_it_used() {
+    let mut moved = form("movmatrix.sync.aligned.m8n8.trans.b16");
+    let fragments = Arc::make_mut(moved.fragments.as_mut().unwrap());
+    let (tested, run) = (
+        fragments.fingerprint(),
+        fragments.validated_by.take().unwrap(),
+    );
+    assert!(moved.clone().validate_fragments(&tested, &run));
+
+    let fragments = Arc::make_mut(moved.fragments.as_mut().unwrap());
+    Arc::make_mut(&mut fragments.operands[0].1).row = "thread % 8".parse().unwrap();
+    assert!(!moved.validate_fragments(&tested, &run));
+    assert_eq!(moved.fragments.unwrap().checks(), ["cute"]);
+}

@@ -41,6 +41,21 @@
     expect(shows("ptx::redux_sync_min_s32(", "native"), "a pick changes the form");
     expect(document.documentElement.scrollWidth <= innerWidth, "it fits a phone");
 
+    await enter("#q", "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", "input");
+    element("#controls").requestSubmit();
+    await settle();
+    const lit = (operand) =>
+      [...document.querySelectorAll(`[data-operand="${operand}"] .lit`)]
+        .map((cell) => `${cell.parentElement.rowIndex - 1},${cell.cellIndex - 1}`)
+        .join(" ");
+    await enter("#thread", "5", "change");
+    expect(lit("a") === "1,2 1,3 1,10 1,11 9,2 9,3 9,10 9,11", "thread 5 lights up in A");
+    expect(lit("b") === "2,1 3,1 10,1 11,1", "and in B");
+    const pointed = element('[data-operand="b"] [data-thread="31"]');
+    pointed.dispatchEvent(new MouseEvent("mouseover", { bubbles: true }));
+    expect(lit("d") === "7,6 7,7 15,6 15,7", "pointing at B lights up D");
+    expect(document.documentElement.scrollWidth <= innerWidth, "the layouts fit a phone");
+
     element("#map").click();
     await settle();
     expect(document.querySelectorAll(".heat td").length > 200 * 40, "the heat map has its cells");

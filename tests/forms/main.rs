@@ -1,6 +1,7 @@
-//! The built-in forms against outside oracles: libcu++, the manual's examples and ptxas.
+//! The built-in forms against outside oracles: libcu++, CuTe, the manual's examples and ptxas.
 
 mod counts;
+mod cute;
 mod examples;
 mod floors;
 mod libcudacxx;

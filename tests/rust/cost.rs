@@ -196,3 +196,29 @@ fn a_wrapper_costs_no_instruction() {
         "{dearer:#?}"
     );
 }
+
+#[test]
+fn a_layout_costs_no_more_than_its_formulas_by_hand() {
+    let source = r"
+        use ptx::layout::wgmma_d_m64n32_b32 as sums;
+        kernel fn by_layout(out: *mut u32) {
+            let thread = ptx::sreg::tid_x();
+            for index in 0..sums::ELEMENTS {
+                *out.add((sums::row(thread, index) * 32 + sums::column(thread, index)) as usize) = thread;
+            }
+        }
+        kernel fn by_hand(out: *mut u32) {
+            let thread = ptx::sreg::tid_x();
+            let (row, column) = ((thread >> 5 & 3) * 16 + (thread >> 2 & 7), (thread & 3) * 2);
+            for index in 0..16 {
+                *out.add(((row + (index & 2) * 4) * 32 + column + (index >> 2) * 8 + (index & 1)) as usize) = thread;
+            }
+        }";
+    let module = crate::build("layout-cost", "80", source);
+    let header = Header {
+        target: module.target,
+        version: ISA.manual.version,
+    };
+    let counts = instruction_counts(&module.ptx, header);
+    assert!(counts["by_layout"] <= counts["by_hand"], "{counts:?}");
+}

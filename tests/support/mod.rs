@@ -32,6 +32,16 @@ pub fn cuda_home() -> PathBuf {
     home
 }
 
+/// CUTLASS's headers.
+pub fn cutlass() -> PathBuf {
+    let headers = root().join(".tools/cutlass/cutlass_library/source/include");
+    assert!(
+        headers.exists(),
+        "no CUTLASS: run scripts/fetch-tools --all"
+    );
+    headers
+}
+
 pub fn tool(name: &str) -> PathBuf {
     cuda_home().join("bin").join(name)
 }

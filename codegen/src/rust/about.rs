@@ -23,6 +23,8 @@ pub(super) struct About {
     contract: String,
     evidence: Evidence,
     immediates: Vec<String>,
+    /// A link to the layout of each operand that has one.
+    layouts: Option<String>,
 }
 
 impl About {
@@ -39,6 +41,7 @@ impl About {
             contract: describe::contract(&form.contract),
             evidence: form.evidence(),
             immediates: immediates(wrapper),
+            layouts: layouts(form),
         }
     }
 }
@@ -78,4 +81,11 @@ fn immediates(wrapper: &Wrapper<'_>) -> Vec<String> {
         }
     }
     lines
+}
+
+fn layouts(form: &Form) -> Option<String> {
+    let operands = form.fragments.as_ref()?.operands.iter();
+    let mut links =
+        operands.map(|(operand, it)| format!("[`{operand}`](crate::layout::{})", it.name));
+    Some(links.join(", "))
 }

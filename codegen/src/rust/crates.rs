@@ -10,6 +10,7 @@ use serde_json::json;
 use super::RENDER_SOURCES;
 use super::functions::{Functions, Module};
 use super::gates::Gates;
+use super::layouts::{descriptors, layouts};
 use super::names::{feature_name, spelling_to_identifier};
 use super::products::products;
 use super::table::{SPECIAL_REGISTERS, tables};
@@ -73,6 +74,8 @@ pub fn generate(
     let features = package.families.iter().map(|it| it.feature.clone());
     output.render("ptx/build/isa.rs", &gates.build_tables(features.collect()))?;
     output.render("ptx/src/types.rs", &Types::of(isa, vocabulary))?;
+    output.render("ptx/src/layout.rs", &layouts(isa))?;
+    output.render("ptx/src/kernel/descriptor.rs", &descriptors())?;
     output.render("ptx/src/opcodes.rs", &package)?;
     output.render("ptx/src/exports.rs", &package)?;
     for name in CRATES {

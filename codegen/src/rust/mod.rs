@@ -7,6 +7,7 @@ mod calls;
 mod crates;
 mod functions;
 mod gates;
+mod layouts;
 mod names;
 mod products;
 mod render;

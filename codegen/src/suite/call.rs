@@ -100,6 +100,20 @@ fn surroundings(form: &Form, harness: bool) -> (String, String) {
 impl<'a> Call<'a> {
     /// `None` for a form that has no binding.
     pub fn new(form: &'a Form, route: Route, harness: bool) -> Option<Self> {
+        Self::with_fixed(form, route, harness, None)
+    }
+
+    /// The call for the suite in which one constant has this value.
+    pub fn with_constant(&self, operand: &str, value: i64) -> Option<Self> {
+        Self::with_fixed(self.form, Route::Function, true, Some((operand, value)))
+    }
+
+    fn with_fixed(
+        form: &'a Form,
+        route: Route,
+        harness: bool,
+        fixed: Option<(&str, i64)>,
+    ) -> Option<Self> {
         let binding = named_binding(form).ok()?;
         let interface = Interface::new(&binding);
         let path = function_path(form).filter(|_| route == Route::Function);
@@ -116,7 +130,7 @@ impl<'a> Call<'a> {
         let mut random = random_for(form);
         let mut arguments = Vec::new();
         for parameter in &interface.parameters {
-            let argument = call.pass(parameter, &binding, path.is_some(), &mut random)?;
+            let argument = call.pass(parameter, &binding, path.is_some(), fixed, &mut random)?;
             arguments.push((parameter, argument));
         }
         let argument = |wanted: &Parameter| {
@@ -148,6 +162,7 @@ impl<'a> Call<'a> {
         parameter: &Parameter,
         binding: &Binding,
         to_function: bool,
+        fixed: Option<(&str, i64)>,
         random: &mut fastrand::Rng,
     ) -> Option<String> {
         let variable = &parameter.name;
@@ -160,8 +175,11 @@ impl<'a> Call<'a> {
         Some(match parameter.passing {
             Passing::Constant => {
                 let any = any_value(operand, random);
-                let fixed = scene::of(self.form).constants.get(self.constants.len());
-                let value = fixed.copied().unwrap_or(any);
+                let of_scene = scene::of(self.form).constants.get(self.constants.len());
+                let fixed = fixed
+                    .filter(|(operand, _)| operand == name)
+                    .map(|(_, value)| value);
+                let value = fixed.or(of_scene.copied()).unwrap_or(any);
                 self.constants.push((name.clone(), value.to_string()));
                 if operand.bits == 1 {
                     (value != 0).to_string()

@@ -11,6 +11,7 @@ mod softmax;
 
 use buffer::{Buffer, HALF_BYTES, KEYS, OUTPUT, QUERIES, ROW_BYTES, VALUES};
 use ptx::kernel::{MatrixDescriptor, Swizzle, TensorMap};
+use ptx::layout::stmatrix_address_8rows_x4 as address;
 use ptx::{Accumulator, Bf16, Bf16x2, Shared, ptx, sreg, warp};
 use softmax::{Rounded, Softmax, rescale, round};
 
@@ -214,12 +215,14 @@ unsafe fn start_sums(sums: &mut Accumulator<f32, 64>, weights: &Rounded, v: Shar
 unsafe fn store(rows: Rounded, consumer: u32, o: *const TensorMap, task: Task) {
     let tile = Buffer::tile(OUTPUT).byte_add((consumer * 64 * ROW_BYTES) as usize);
     let (thread, lane) = (sreg::tid_x() % 128, sreg::laneid());
-    let row = thread / 32 * 16 + lane % 16;
+    // The four 8 × 8 pieces go down and then across.
+    let (piece, line) = (address::matrix(lane, 0), address::row(lane, 0));
+    let row = thread / 32 * 16 + piece % 2 * 8 + line;
     unsafe {
         ptx::cp_async_bulk_wait_group_read::<0>();
         ptx::bar_sync_count(3 + consumer, 128);
         for part in 0..8 {
-            let swizzled = (part % 4 * 2 + lane / 16) ^ (lane % 8);
+            let swizzled = (part % 4 * 2 + piece / 2) ^ line;
             let offset = part / 4 * HALF_BYTES + row * ROW_BYTES + swizzled * 16;
             let pairs = rows[part as usize].map(Bf16x2::to_bits);
             ptx::stmatrix_sync_aligned_m8n8_x4_shared_b16(tile.byte_add(offset as usize), pairs);

@@ -5,6 +5,7 @@
 use core::array;
 use core::f32::consts::LOG2_E;
 
+use ptx::layout::wgmma_d_m64n128_b32 as layout;
 use ptx::math::Float;
 use ptx::{Bf16x2, sreg, warp};
 
@@ -16,17 +17,18 @@ pub type Rounded = [[Bf16x2; 4]; 8];
 /// Which of the thread's two rows a value is in.
 #[inline(always)]
 fn row_of(index: usize) -> usize {
-    index / 2 % 2
+    layout::row(0, index) as usize / 8
 }
 
 /// Takes out the scores from the column `end(row)` on.
 #[inline(always)]
 pub fn mask(scores: &mut Values, end: impl Fn(u32) -> u32) {
-    let (thread, lane) = (sreg::tid_x() % 128, sreg::laneid());
-    let ends =
-        [0, 8].map(|below| end(thread / 32 * 16 + lane / 4 + below) as i32 - (lane % 4 * 2) as i32);
+    let thread = sreg::tid_x();
+    // A column is that of the thread's first score, plus a constant.
+    let ends = [0, 2]
+        .map(|index| end(layout::row(thread, index)) as i32 - layout::column(thread, 0) as i32);
     for (index, score) in scores.iter_mut().enumerate() {
-        if (index / 4 * 8 + index % 2) as i32 >= ends[row_of(index)] {
+        if layout::column(0, index) as i32 >= ends[row_of(index)] {
             *score = f32::NEG_INFINITY;
         }
     }

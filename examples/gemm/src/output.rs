@@ -3,6 +3,7 @@
 use core::array;
 
 use ptx::kernel::TensorMap;
+use ptx::layout::stmatrix_address_8rows_x4 as given;
 use ptx::matrix::Fragment;
 use ptx::{Bf16, Bf16x2, Shared, ptx, sreg, warp};
 
@@ -70,14 +71,17 @@ impl Output {
             return;
         }
         let lane = sreg::laneid();
+        // The four 8 × 8 matrices of a piece go down and then across.
+        let (matrix, row) = (given::matrix(lane, 0), given::row(lane, 0));
         let room = self.room.byte_add((self.sent % 2 * STRIP_BYTES) as usize);
         unsafe {
             // The copy before last has to finish reading this room.
             ptx::cp_async_bulk_wait_group_read::<1>();
             ptx::bar_warp_sync(warp::ALL);
             for piece in 0..4 {
-                let swizzled = (piece * 2 + lane / 16) ^ (lane % 8);
-                let address = room.byte_add((lane % 16 * ROW_BYTES + swizzled * 16) as usize);
+                let swizzled = (piece * 2 + matrix / 2) ^ row;
+                let address =
+                    room.byte_add(((matrix % 2 * 8 + row) * ROW_BYTES + swizzled * 16) as usize);
                 let pairs = array::from_fn(|at| self.strips[0][4 * piece as usize + at]);
                 ptx::stmatrix_sync_aligned_m8n8_x4_shared_b16(address, pairs);
             }

@@ -8,7 +8,7 @@
 //! - [`ptx!`] takes any form by its spelling, and [`ptx_raw!`] any text. [`match_target!`] picks code by target.
 //! - [`#[kernel]`](macro@kernel) makes a kernel, and the module [`kernel`](mod@kernel) has what one needs besides instructions.
 //! - [`math`] has `exp`, `sin` and the like, [`warp`] shuffles, [`atomic`] atomics with a scope, and [`matrix`] traits for
-//!   generic products.
+//!   generic products. [`layout`] says which element of a matrix each thread holds.
 #![no_std]
 #![cfg_attr(
     target_arch = "nvptx64",
@@ -38,6 +38,8 @@ mod value;
 pub mod __private;
 pub mod atomic;
 pub mod kernel;
+#[rustfmt::skip]
+pub mod layout;
 pub mod math;
 pub mod matrix;
 #[rustfmt::skip]

@@ -55,7 +55,7 @@ impl Place {
 }
 
 impl Address {
-    pub(super) fn within(self, space: &str) -> u64 {
+    pub(crate) fn within(self, space: &str) -> u64 {
         if space.is_empty() {
             self.generic
         } else {

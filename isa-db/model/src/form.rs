@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use strum::{IntoStaticStr, VariantArray};
 
+use super::fragment::Fragments;
 use super::{Contract, Disposition, Floors, Lowerings, Proof, Signature, Spelling, Verdict, words};
 
 /// A rule's place in its manual: indices into `Manual::sections` and `Section::rules`.
@@ -47,6 +48,8 @@ pub struct Form {
     pub floors: Arc<Floors>,
     pub lowering: Option<Arc<Lowerings>>,
     pub proof: Option<Arc<Proof>>,
+    /// The layouts of the operands that hold a matrix.
+    pub fragments: Option<Arc<Fragments>>,
 }
 
 impl Form {
@@ -70,6 +73,7 @@ impl Form {
             verdict: None,
             lowering: None,
             proof: None,
+            fragments: None,
         }
     }
 
@@ -87,6 +91,7 @@ impl Form {
             floors,
             lowering,
             proof,
+            fragments,
         } = self;
         *rule == other.rule
             && *disposition == other.disposition
@@ -94,6 +99,7 @@ impl Form {
             && *floors == other.floors
             && *lowering == other.lowering
             && *proof == other.proof
+            && *fragments == other.fragments
             && *verdict == other.verdict
             && *documented == other.documented
             && *signature == other.signature

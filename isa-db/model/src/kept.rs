@@ -31,6 +31,11 @@ impl Isa {
                 if let Some(measured) = earlier_form(form).and_then(|it| it.lowering.as_ref()) {
                     form.lowering = merged_lowerings(form, measured);
                 }
+                if let Some(earlier) = earlier_form(form).and_then(|it| it.fragments.as_ref())
+                    && let Some(run) = &earlier.validated_by
+                {
+                    form.validate_fragments(&earlier.fingerprint(), run);
+                }
             }
 
             set_proofs(forms, |form| {

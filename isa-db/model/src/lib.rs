@@ -1,7 +1,9 @@
 //! The types that every other part of ptxgen speaks in, and pure functions on them. It does no I/O.
 
 pub mod describe;
+pub mod descriptor;
 pub mod expr;
+pub mod fragment;
 pub mod handling;
 pub mod layout;
 pub mod lookup;

@@ -4,9 +4,11 @@
 //! results recorded for its spelling and shape, so a change to a curated rule cannot misplace one.
 
 mod fact;
+mod fragments;
 mod lowerings;
 mod manual;
 mod proofs;
+mod runs;
 mod text;
 mod verdicts;
 
@@ -27,6 +29,7 @@ fn facts() -> Vec<Box<dyn Fact>> {
         Box::<verdicts::Verdicts>::default(),
         Box::<lowerings::AllLowerings>::default(),
         Box::<proofs::Proofs>::default(),
+        Box::<fragments::FragmentProofs>::default(),
     ]
 }
 

@@ -1,17 +1,16 @@
 //! What GPU runs showed: a line for each run, and then lines for its groups of forms.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ptxgen_isa_model::{Form, Isa, Proof, Run, set_proofs, unfactor};
+use ptxgen_isa_model::{Form, Isa, Proof, set_proofs, unfactor};
 
 use super::fact::{ByForm, Fact};
-use super::text::{File, Snapshot, SnapshotError, fields, grouped_lines, one_field};
+use super::runs::{RUN, lines_by_run, read_run};
+use super::text::{File, Snapshot, SnapshotError, fields, one_field};
 
 const FILE: &str = "runs.tsv";
 const HEAD: &str = "# Written by `ptxgen snapshot`. A run: the word run, date, device, driver, target.\n\
                     # Then its forms: spellings, shape, hash of the binding, outcome, reason.\n";
-const RUN: &str = "run";
 
 #[derive(Debug, Default)]
 pub(super) struct Proofs(ByForm<Arc<Proof>>);
@@ -20,50 +19,33 @@ impl Fact for Proofs {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
         let mut latest = None;
         snapshot.each_line(FILE, |line| {
-            match fields(line)? {
-                [RUN, date, device, driver, target] => {
-                    latest = Some(Arc::new(Run {
-                        date: date.to_owned(),
-                        device: device.to_owned(),
-                        driver: driver.to_owned(),
-                        target: target.parse()?,
-                    }));
-                }
-                [spellings, shape, binding, outcome, reason] => {
-                    let proof = Arc::new(Proof {
-                        run: latest.clone().ok_or("no run stands above it")?,
-                        outcome: outcome.parse()?,
-                        reason: (!reason.is_empty()).then(|| reason.to_owned()),
-                        binding: binding.to_owned(),
-                        outdated: false,
-                    });
-                    let forms = self.0.of_shape(shape);
-                    for spelling in unfactor(spellings) {
-                        forms.insert(spelling, proof.clone());
-                    }
-                }
+            if line.starts_with(RUN) {
+                latest = Some(read_run(line)?);
+                return Ok(());
+            }
+            let [spellings, shape, binding, outcome, reason] = fields(line)?;
+            let proof = Arc::new(Proof {
+                run: latest.clone().ok_or("no run stands above it")?,
+                outcome: outcome.parse()?,
+                reason: (!reason.is_empty()).then(|| reason.to_owned()),
+                binding: binding.to_owned(),
+                outdated: false,
+            });
+            let forms = self.0.of_shape(shape);
+            for spelling in unfactor(spellings) {
+                forms.insert(spelling, proof.clone());
             }
             Ok(())
         })
     }
 
     fn write(&self, candidates: &[&Form]) -> Vec<File> {
-        let mut by_run: BTreeMap<&Run, Vec<&Form>> = BTreeMap::new();
-        for &form in candidates {
-            if let Some(proof) = &form.proof {
-                by_run.entry(&proof.run).or_default().push(form);
-            }
-        }
-        let mut text = HEAD.to_owned();
-        for (run, forms) in by_run {
-            let [date, device, driver] =
-                [&run.date, &run.device, &run.driver].map(|text| one_field(text));
-            text += &format!("{RUN}\t{date}\t{device}\t{driver}\t{}\n", run.target);
-            text += &grouped_lines(forms, |form| {
-                Vec::from_iter(form.proof.as_deref().map(rest))
-            });
-        }
-        vec![(FILE, text)]
+        let lines = lines_by_run(
+            candidates,
+            |form| form.proof.as_ref().map(|proof| &proof.run),
+            |form| Vec::from_iter(form.proof.as_deref().map(rest)),
+        );
+        vec![(FILE, format!("{HEAD}{lines}"))]
     }
 
     fn absorb(&mut self, form: &Form, shape: &str) {

@@ -1,4 +1,4 @@
-//! A fact is a part that a form may lack, because it has to be measured.
+//! A fact is a part that a form may lack, mostly because it has to be measured.
 
 use std::sync::Arc;
 

@@ -1,5 +1,6 @@
 //! Generates the suite's kernel crates, and builds them into a bundle.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -16,6 +17,7 @@ use ptxgen_gpu::ordinary;
 use ptxgen_isa_db::{Disposition, Flavor, Form, Isa, Target};
 use ptxgen_toolchain::journal::Journal;
 
+use super::layouts;
 use crate::database::{Database, cache_folder};
 use crate::filters::Filters;
 use crate::output::counted;
@@ -99,7 +101,9 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         .with_context(|| format!("the ISA has no {PLANTED}"))?
         .with_swapped_operands();
     let mut kernels = vec![Kernel::single("planted".to_owned(), planted)];
-    kernels.extend(Kernel::pack(forms.into_iter().filter_map(call)));
+    let mut calls = forms.into_iter().filter_map(call).collect_vec();
+    calls.extend(calls.iter().flat_map(layouts::other_calls).collect_vec());
+    kernels.extend(Kernel::pack(calls));
     let modules = kernels
         .chunks(KERNELS_IN_A_MODULE)
         .enumerate()
@@ -157,15 +161,11 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     bar.clear();
 
     let mut cases = cases(&modules, &skipped, &whole);
-    if args.filters.selects_only_a_target() {
-        let folder = work.join("ordinary");
+    let build_plain = |name: &str, sources: &[(&str, &str)], cubin: &str| {
+        let folder = work.join(name);
         output::write(
             &folder,
-            &[suite::plain_crate(
-                &ordinary::SOURCES,
-                "../ptx",
-                &templates,
-            )?],
+            &[suite::plain_crate(sources, "../ptx", &templates)?],
         )?;
         let builder = Builder::new(&folder, target)
             .ptx(version)
@@ -175,14 +175,27 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             .build()?
             .assemble(&ptxas, target)
             .with_context(|| format!("in {}", folder.display()))?;
+        bundle::write_compressed(&staged.path().join(cubin), &assembly.cubin)
+    };
+    let planted = layouts::planted(&cases);
+    if !planted.is_empty() {
+        build_plain(
+            "layouts",
+            &[("lib.rs", &layouts::source(&cases))],
+            ptxgen_gpu::layouts::CUBIN,
+        )?;
+        cases.extend(planted);
+    }
+    if args.filters.selects_only_a_target() {
         let cubin = format!("ordinary{CUBIN}");
-        bundle::write_compressed(&staged.path().join(&cubin), &assembly.cubin)?;
+        build_plain("ordinary", &ordinary::SOURCES, &cubin)?;
         cases.extend(ordinary::cases(&cubin));
     }
     let suite = Suite {
         isa: whole.manual.version.to_string(),
         target: target.to_string(),
         cases,
+        tiles: layouts::tiles()?,
     };
     bundle::write_compressed(
         &staged.path().join(bundle::SUITE),
@@ -191,7 +204,8 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     fs::copy(runner, staged.path().join("run"))?;
     let bytes = publish(staged.path(), &args.out)
         .with_context(|| format!("cannot write {}", args.out.display()))?;
-    let (cases, out) = (counted(suite.cases.len() - 1, "case"), args.out.display());
+    let cases = suite.cases.iter().filter(|case| !case.planted).count();
+    let (cases, out) = (counted(cases, "case"), args.out.display());
     Ok(writeln!(
         std::io::stdout(),
         "Wrote {out}: {cases} for {target}, {:.1} MB. On the GPU, start {out}/run.",
@@ -235,20 +249,29 @@ fn cases(modules: &[(usize, &[Kernel<'_>])], skipped: &[&Form], isa: &Isa) -> Ve
         }
     };
     let mut cases = skipped.iter().map(|form| bare(form)).collect_vec();
+    let mut called = HashSet::new();
     for (module, kernel) in modules
         .iter()
         .flat_map(|&(module, kernels)| kernels.iter().map(move |kernel| (module, kernel)))
     {
-        cases.extend((0..).zip(&kernel.calls).map(|(index, call)| Case {
-            planted: kernel.name == "planted",
-            cubin: cubin_name(module, kernel),
-            kernel: kernel.name.clone(),
-            index,
-            inputs: call.inputs.clone(),
-            result_words: call.result_words,
-            constants: call.constants.clone(),
-            ..bare(call.form)
-        }));
+        for (index, call) in (0..).zip(&kernel.calls) {
+            let case = Case {
+                planted: kernel.name == "planted",
+                cubin: cubin_name(module, kernel),
+                kernel: kernel.name.clone(),
+                index,
+                inputs: call.inputs.clone(),
+                result_words: call.result_words,
+                constants: call.constants.clone(),
+                ..bare(call.form)
+            };
+            let by_layouts = layouts::case(&case, call.form);
+            // A form's later calls are only for its layouts.
+            if case.planted || called.insert(std::ptr::from_ref(call.form)) {
+                cases.push(case);
+            }
+            cases.extend(by_layouts);
+        }
     }
     cases
 }

@@ -1,4 +1,5 @@
 mod bundle;
+mod layouts;
 mod record;
 
 use std::process::ExitCode;

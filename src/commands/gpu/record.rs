@@ -33,7 +33,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             .with_context(wrong)?;
     ensure!(
         results.caught_planted_swap,
-        "this run missed the planted swap, so it proves nothing; build the bundle again"
+        "this run missed a planted error, so it proves nothing; build the bundle again"
     );
     let Results {
         isa,
@@ -42,6 +42,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         device,
         driver,
         cases,
+        layouts,
         ..
     } = results;
     let run = Arc::new(Run {
@@ -69,23 +70,28 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         }
     };
     isa.change_forms(|forms| set_proofs(forms, latest_proof));
+    let (mut changed, proved) = record_layouts(&mut isa.forms, &layouts, &run);
     let ran = isa
         .candidates()
         .filter(|form| form.proof.as_ref().is_some_and(|proof| proof.run == run));
-    database.update(isa.manual.version, &ran.cloned().collect_vec())?;
+    changed.extend(ran.cloned());
+    database.update(isa.manual.version, &changed)?;
 
     let recorded = isa
         .candidates()
         .filter_map(|form| form.proof.as_deref())
         .filter(|proof| proof.run == run);
     let (outdated, current): (Vec<_>, Vec<_>) = recorded.partition(|proof| proof.outdated);
-    let mut tally = current
+    let tally = current
         .iter()
         .map(|proof| proof.outcome)
         .sorted()
         .rev()
         .dedup_with_count()
         .map(|(count, outcome)| format!("{count} {outcome}"));
+    let mut tally = tally.chain(
+        (!layouts.is_empty()).then(|| format!("the layouts of {} proved", counted(proved, "form"))),
+    );
     let mut out = std::io::stdout();
     writeln!(
         out,
@@ -120,4 +126,38 @@ fn proof(run: &Arc<Run>, subject: &bundle::Subject, outcome: &bundle::Outcome) -
         binding: subject.binding.clone(),
         outdated: false,
     }
+}
+
+/// Gives the forms whose layouts were tried, and how many of them passed every check.
+fn record_layouts(
+    forms: &mut [Form],
+    results: &[(bundle::Subject, bundle::Outcome)],
+    run: &Arc<Run>,
+) -> (Vec<Form>, usize) {
+    let tried = results
+        .iter()
+        .filter(|(_, outcome)| !matches!(outcome, bundle::Outcome::Skipped(_)));
+    let by_form = tried
+        .into_group_map_by(|(it, _)| (it.spelling.as_str(), it.shape.clone(), it.binding.clone()));
+    let (mut changed, mut proved) = (Vec::new(), 0);
+    for form in forms {
+        let Some(fragments) = &mut form.fragments else {
+            continue;
+        };
+        let key = (
+            form.spelling.as_str(),
+            form.signature.shape(),
+            fragments.fingerprint(),
+        );
+        let Some(checks) = by_form.get(&key) else {
+            continue;
+        };
+        let has_passed = checks
+            .iter()
+            .all(|(_, outcome)| *outcome == bundle::Outcome::Validated);
+        Arc::make_mut(fragments).validated_by = has_passed.then(|| run.clone());
+        proved += usize::from(has_passed);
+        changed.push(form.clone());
+    }
+    (changed, proved)
 }

@@ -9,6 +9,7 @@ use ptxgen_isa_db::expand::documented_floors;
 use ptxgen_isa_db::expr::Candidate;
 use ptxgen_isa_db::{Form, Isa, Manual, Rule, Section, Standing, Vocabulary, describe};
 
+use crate::commands::{descriptor, layout};
 use crate::listing::{heading, title};
 use crate::output::{ACCENT, BOLD, align, counted, printable};
 
@@ -75,6 +76,8 @@ pub fn forms(
         )?;
         field(out, "Evidence", evidence(form))?;
         field(out, "Lowering", lowering(form, manual))?;
+        field(out, "Layouts", layout::pointer(form))?;
+        field(out, "Descriptors", descriptor::pointers(form))?;
         field(out, "Rust", rust::call(form))?;
         field(out, "Link", [manual.link(section)])?;
     }

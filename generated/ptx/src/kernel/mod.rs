@@ -8,7 +8,10 @@
 
 mod attributes;
 mod constant;
+#[rustfmt::skip]
 mod descriptor;
+#[cfg(test)]
+mod descriptor_tests;
 mod entry;
 mod print;
 mod shared;
@@ -17,7 +20,9 @@ mod tensor_map;
 pub mod unrolling;
 
 pub use constant::{Constant, ConstantDeclaration};
-pub use descriptor::{Element, InstructionDescriptor, MatrixDescriptor, Swizzle};
+pub use descriptor::{
+    BlockScaledDescriptor, Element, InstructionDescriptor, MatrixDescriptor, Swizzle,
+};
 #[doc(hidden)]
 pub use print::print;
 pub use shared::{Declaration, InFunction, SharedArray};

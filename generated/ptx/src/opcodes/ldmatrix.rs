@@ -16,6 +16,7 @@ macro_rules! manual_9_7_16_5_15 {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -43,6 +44,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8(p: *const impl Sized) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -69,6 +71,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8(p: Shared<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -95,6 +98,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8(p: Shared<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -122,6 +126,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8(p: *const impl Sized) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -148,6 +153,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8(p: Shared<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -174,6 +180,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8(p: Shared<impl
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -201,6 +208,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_b16(p: *const impl Sized) -> [u32; 1
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -227,6 +235,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_shared_b16(p: Shared<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -253,6 +262,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_shared_cta_b16(p: Shared<impl Sized>
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -280,6 +290,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_b16(p: *const impl Sized) -> [
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -306,6 +317,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_shared_b16(p: Shared<impl Size
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -332,6 +344,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_shared_cta_b16(p: Shared<impl 
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -359,6 +372,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_b16(p: *const impl Sized) -> [u32; 2
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -385,6 +399,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_shared_b16(p: Shared<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -411,6 +426,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_shared_cta_b16(p: Shared<impl Sized>
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -438,6 +454,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_b16(p: *const impl Sized) -> [
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -464,6 +481,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_shared_b16(p: Shared<impl Size
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -490,6 +508,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_shared_cta_b16(p: Shared<impl 
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -517,6 +536,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_b16(p: *const impl Sized) -> [u32; 4
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -543,6 +563,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_shared_b16(p: Shared<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -569,6 +590,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_shared_cta_b16(p: Shared<impl Sized>
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -596,6 +618,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_b16(p: *const impl Sized) -> [
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -622,6 +645,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_shared_b16(p: Shared<impl Size
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -648,6 +672,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_shared_cta_b16(p: Shared<impl 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -675,6 +700,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_b8x16_b4x16_p64(p: *const impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -702,6 +728,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_b8x16_b6x16_p32(p: *const impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -728,6 +755,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_b8x16_b4x16_p64(p: Shared<im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -754,6 +782,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_b8x16_b6x16_p32(p: Shared<im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -780,6 +809,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_b8x16_b4x16_p64(p: Share
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -806,6 +836,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_b8x16_b6x16_p32(p: Share
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -833,6 +864,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_b8x16_b4x16_p64(p: *const impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -860,6 +892,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_b8x16_b6x16_p32(p: *const impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -886,6 +919,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_b8x16_b4x16_p64(p: Shared<im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -912,6 +946,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_b8x16_b6x16_p32(p: Shared<im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -938,6 +973,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_b8x16_b4x16_p64(p: Share
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -964,6 +1000,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_b8x16_b6x16_p32(p: Share
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -991,6 +1028,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_b8x16_b4x16_p64(p: *const impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1018,6 +1056,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_b8x16_b6x16_p32(p: *const impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1044,6 +1083,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_b8x16_b4x16_p64(p: Shared<im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1070,6 +1110,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_b8x16_b6x16_p32(p: Shared<im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1096,6 +1137,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_b8x16_b4x16_p64(p: Share
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1122,6 +1164,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_b8x16_b6x16_p32(p: Share
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1149,6 +1192,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8x16_b4x16_p64(p: *const im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1176,6 +1220,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8x16_b6x16_p32(p: *const im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1202,6 +1247,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8x16_b4x16_p64(p: Sh
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1228,6 +1274,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8x16_b6x16_p32(p: Sh
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1254,6 +1301,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8x16_b4x16_p64(p
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1280,6 +1328,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8x16_b6x16_p32(p
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1307,6 +1356,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8x16_b4x16_p64(p: *const im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1334,6 +1384,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8x16_b6x16_p32(p: *const im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1360,6 +1411,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8x16_b4x16_p64(p: Sh
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1386,6 +1438,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8x16_b6x16_p32(p: Sh
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1412,6 +1465,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8x16_b4x16_p64(p
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1438,6 +1492,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8x16_b6x16_p32(p
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1465,6 +1520,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_s8_s4(p: *const impl Sized) -> [u32
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1491,6 +1547,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_s8_s4(p: Shared<impl Sized>)
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1517,6 +1574,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_s8_s4(p: Shared<impl Siz
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1544,6 +1602,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_s8_s4(p: *const impl Sized) -> [u32
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1570,6 +1629,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_s8_s4(p: Shared<impl Sized>)
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1596,6 +1656,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_s8_s4(p: Shared<impl Siz
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1623,6 +1684,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_s8_s4(p: *const impl Sized) -> [u32
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety
@@ -1649,6 +1711,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_s8_s4(p: Shared<impl Sized>)
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
 #[doc = manual_9_7_16_5_15!()]
 ///
 /// # Safety

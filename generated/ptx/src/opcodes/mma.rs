@@ -26,6 +26,7 @@ macro_rules! manual_9_7_16_6_3 {
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_col), [`b`](crate::layout::mma_quads_b_col), [`c`](crate::layout::mma_quads_cd_b16), [`d`](crate::layout::mma_quads_cd_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -60,6 +61,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f16_f16_f16_f16(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_col), [`b`](crate::layout::mma_quads_b_col), [`c`](crate::layout::mma_quads_cd_b16), [`d`](crate::layout::mma_quads_cd_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -94,6 +96,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f32_f16_f16_f16(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_col), [`b`](crate::layout::mma_quads_b_col), [`c`](crate::layout::mma_quads_cd_b32), [`d`](crate::layout::mma_quads_cd_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -128,6 +131,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f32_f16_f16_f32(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_col), [`b`](crate::layout::mma_quads_b_row), [`c`](crate::layout::mma_quads_cd_b16), [`d`](crate::layout::mma_quads_cd_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -162,6 +166,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f16_f16_f16_f16(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_col), [`b`](crate::layout::mma_quads_b_row), [`c`](crate::layout::mma_quads_cd_b16), [`d`](crate::layout::mma_quads_cd_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -196,6 +201,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f32_f16_f16_f16(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_col), [`b`](crate::layout::mma_quads_b_row), [`c`](crate::layout::mma_quads_cd_b32), [`d`](crate::layout::mma_quads_cd_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -230,6 +236,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f32_f16_f16_f32(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_row), [`b`](crate::layout::mma_quads_b_col), [`c`](crate::layout::mma_quads_cd_b16), [`d`](crate::layout::mma_quads_cd_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -264,6 +271,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f16_f16_f16_f16(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_row), [`b`](crate::layout::mma_quads_b_col), [`c`](crate::layout::mma_quads_cd_b16), [`d`](crate::layout::mma_quads_cd_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -298,6 +306,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f32_f16_f16_f16(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_row), [`b`](crate::layout::mma_quads_b_col), [`c`](crate::layout::mma_quads_cd_b32), [`d`](crate::layout::mma_quads_cd_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -332,6 +341,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f32_f16_f16_f32(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_row), [`b`](crate::layout::mma_quads_b_row), [`c`](crate::layout::mma_quads_cd_b16), [`d`](crate::layout::mma_quads_cd_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -366,6 +376,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f16_f16_f16_f16(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_row), [`b`](crate::layout::mma_quads_b_row), [`c`](crate::layout::mma_quads_cd_b16), [`d`](crate::layout::mma_quads_cd_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -400,6 +411,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f32_f16_f16_f16(a: [F16x2; 2], b: 
 /// - Floors: sm_70 and later from PTX 6.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_quads_a_row), [`b`](crate::layout::mma_quads_b_row), [`c`](crate::layout::mma_quads_cd_b32), [`d`](crate::layout::mma_quads_cd_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -428,6 +440,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f32_f16_f16_f32(a: [F16x2; 2], b: 
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b16), [`b`](crate::layout::mma_b_k8n8_b16), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -456,6 +469,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f16_f16_f16_f16(a: [F16x2; 2], b:
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b16), [`b`](crate::layout::mma_b_k8n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -484,6 +498,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f32_f16_f16_f32(a: [F16x2; 2], b:
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -512,6 +527,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_f16_f16_f16(a: [F16x2; 4], b
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -540,6 +556,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_f16_f16_f32(a: [F16x2; 4], b
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k4_b32), [`b`](crate::layout::mma_b_k4n8_b32), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -568,6 +585,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f32_tf32_tf32_f32(a: [Tf32; 2], b
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b16), [`b`](crate::layout::mma_b_k8n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -596,6 +614,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f32_bf16_bf16_f32(a: [Bf16x2; 2],
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b32), [`b`](crate::layout::mma_b_k8n8_b32), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -624,6 +643,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f32_tf32_tf32_f32(a: [Tf32; 4], b
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -658,6 +678,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_bf16_bf16_f32(a: [Bf16x2; 4]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -692,6 +713,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_e4m3_e4m3_f16(a: [E4m3x4; 2]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -726,6 +748,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_e4m3_e5m2_f16(a: [E4m3x4; 2]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -760,6 +783,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_e5m2_e4m3_f16(a: [E5m2x4; 2]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -794,6 +818,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_e5m2_e5m2_f16(a: [E5m2x4; 2]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -828,6 +853,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_e4m3_e4m3_f32(a: [E4m3x4; 2]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -862,6 +888,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_e4m3_e5m2_f32(a: [E4m3x4; 2]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -896,6 +923,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_e5m2_e4m3_f32(a: [E5m2x4; 2]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -930,6 +958,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_e5m2_e5m2_f32(a: [E5m2x4; 2]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -964,6 +993,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f16_e4m3_e4m3_f16(a: [E4m3x4; 4]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -998,6 +1028,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f16_e4m3_e5m2_f16(a: [E4m3x4; 4]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1032,6 +1063,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f16_e5m2_e4m3_f16(a: [E5m2x4; 4]
 /// - Floors: sm_89 and later from PTX 8.7
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1066,6 +1098,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f16_e5m2_e5m2_f16(a: [E5m2x4; 4]
 /// - Floors: sm_89 and later from PTX 8.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1100,6 +1133,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f32_e4m3_e4m3_f32(a: [E4m3x4; 4]
 /// - Floors: sm_89 and later from PTX 8.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1134,6 +1168,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f32_e4m3_e5m2_f32(a: [E4m3x4; 4]
 /// - Floors: sm_89 and later from PTX 8.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1168,6 +1203,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f32_e5m2_e4m3_f32(a: [E5m2x4; 4]
 /// - Floors: sm_89 and later from PTX 8.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1196,6 +1232,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f32_e5m2_e5m2_f32(a: [E5m2x4; 4]
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1224,6 +1261,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e2m1_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1252,6 +1290,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e2m3_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1280,6 +1319,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e3m2_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1308,6 +1348,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e4m3_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1336,6 +1377,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e5m2_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1364,6 +1406,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e2m1_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1392,6 +1435,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e2m3_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1420,6 +1464,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e3m2_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1448,6 +1493,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e4m3_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1476,6 +1522,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e5m2_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1504,6 +1551,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e2m1_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1532,6 +1580,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e2m3_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1560,6 +1609,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e3m2_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1588,6 +1638,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e4m3_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1616,6 +1667,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e5m2_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1644,6 +1696,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e2m1_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1672,6 +1725,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e2m3_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1706,6 +1760,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e3m2_f16(a:
 /// - Floors: sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1740,6 +1795,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e4m3_f16(a:
 /// - Floors: sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1768,6 +1824,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e5m2_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1796,6 +1853,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e2m1_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1824,6 +1882,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e2m3_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1858,6 +1917,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e3m2_f16(a:
 /// - Floors: sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1892,6 +1952,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e4m3_f16(a:
 /// - Floors: sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1920,6 +1981,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e5m2_f16(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1948,6 +2010,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e2m1_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -1976,6 +2039,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e2m3_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2004,6 +2068,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e3m2_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2032,6 +2097,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e4m3_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2060,6 +2126,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e5m2_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2088,6 +2155,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e2m1_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2116,6 +2184,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e2m3_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2144,6 +2213,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e3m2_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2172,6 +2242,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e4m3_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2200,6 +2271,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e5m2_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2228,6 +2300,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e2m1_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2256,6 +2329,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e2m3_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2284,6 +2358,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e3m2_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2312,6 +2387,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e4m3_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2340,6 +2416,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e5m2_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2368,6 +2445,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e2m1_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2396,6 +2474,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e2m3_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2430,6 +2509,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e3m2_f32(a:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2464,6 +2544,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e4m3_f32(a:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2492,6 +2573,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e5m2_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2520,6 +2602,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e2m1_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2548,6 +2631,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e2m3_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2582,6 +2666,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e3m2_f32(a:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2616,6 +2701,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e4m3_f32(a:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2644,6 +2730,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e5m2_f32(a:
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x2), [`scale_b_data`](crate::layout::mma_scale_b_x2)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2674,6 +2761,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_kind_mxf4_block_scale_f32_e2m1_e
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x2), [`scale_b_data`](crate::layout::mma_scale_b_x2)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2704,6 +2792,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_kind_mxf4_block_scale_scale_vec_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x2), [`scale_b_data`](crate::layout::mma_scale_b_x2)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2734,6 +2823,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_kind_mxf4nvf4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x4), [`scale_b_data`](crate::layout::mma_scale_b_x4)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2764,6 +2854,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_kind_mxf4nvf4_block_scale_scale_
 /// - Floors: sm_120f and later in its family from PTX 9.1
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x4), [`scale_b_data`](crate::layout::mma_scale_b_x4)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2794,6 +2885,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_kind_mxf4nvf4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2824,6 +2916,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2854,6 +2947,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2884,6 +2978,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2914,6 +3009,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2944,6 +3040,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -2974,6 +3071,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3004,6 +3102,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3034,6 +3133,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3064,6 +3164,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3094,6 +3195,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e2
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3124,6 +3226,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e3
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3154,6 +3257,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e3
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3184,6 +3288,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e3
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3214,6 +3319,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e3
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3244,6 +3350,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e3
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3274,6 +3381,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e4
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3304,6 +3412,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e4
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3334,6 +3443,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e4
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3364,6 +3474,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e4
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3394,6 +3505,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e4
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3424,6 +3536,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e5
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3454,6 +3567,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e5
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3484,6 +3598,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e5
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3514,6 +3629,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e5
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3544,6 +3660,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_f32_e5
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3574,6 +3691,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3604,6 +3722,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3634,6 +3753,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3664,6 +3784,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_e2m1), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3694,6 +3815,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3724,6 +3846,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3754,6 +3877,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3784,6 +3908,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3814,6 +3939,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3844,6 +3970,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3874,6 +4001,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3904,6 +4032,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3934,6 +4063,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3964,6 +4094,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8_fp6), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -3994,6 +4125,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4024,6 +4156,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4054,6 +4187,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4084,6 +4218,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4114,6 +4249,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4144,6 +4280,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4174,6 +4311,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4204,6 +4342,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4234,6 +4373,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4264,6 +4404,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4294,6 +4435,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b64), [`b`](crate::layout::mma_b_k16n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4322,6 +4464,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64(a: [f64; 8], b: 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b64), [`b`](crate::layout::mma_b_k16n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4350,6 +4493,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64_rm(a: [f64; 8], 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b64), [`b`](crate::layout::mma_b_k16n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4378,6 +4522,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64_rn(a: [f64; 8], 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b64), [`b`](crate::layout::mma_b_k16n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4406,6 +4551,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64_rp(a: [f64; 8], 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b64), [`b`](crate::layout::mma_b_k16n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4434,6 +4580,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64_rz(a: [f64; 8], 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4462,6 +4609,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64(a: [f64; 2], b: [
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4490,6 +4638,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64_rm(a: [f64; 2], b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4518,6 +4667,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64_rn(a: [f64; 2], b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4546,6 +4696,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64_rp(a: [f64; 2], b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4574,6 +4725,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64_rz(a: [f64; 2], b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b64), [`b`](crate::layout::mma_b_k8n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4602,6 +4754,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64(a: [f64; 4], b: [
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b64), [`b`](crate::layout::mma_b_k8n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4630,6 +4783,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64_rm(a: [f64; 4], b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b64), [`b`](crate::layout::mma_b_k8n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4658,6 +4812,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64_rn(a: [f64; 4], b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b64), [`b`](crate::layout::mma_b_k8n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4686,6 +4841,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64_rp(a: [f64; 4], b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k8_b64), [`b`](crate::layout::mma_b_k8n8_b64), [`c`](crate::layout::mma_cd_m16n8_b64), [`d`](crate::layout::mma_cd_m16n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4714,6 +4870,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64_rz(a: [f64; 4], b
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m8n8_b64), [`d`](crate::layout::mma_cd_m8n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4742,6 +4899,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64(a: [f64; 1], b: [f
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m8n8_b64), [`d`](crate::layout::mma_cd_m8n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4770,6 +4928,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64_rm(a: [f64; 1], b:
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m8n8_b64), [`d`](crate::layout::mma_cd_m8n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4798,6 +4957,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64_rn(a: [f64; 1], b:
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m8n8_b64), [`d`](crate::layout::mma_cd_m8n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4826,6 +4986,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64_rp(a: [f64; 1], b:
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k4_b64), [`b`](crate::layout::mma_b_k4n8_b64), [`c`](crate::layout::mma_cd_m8n8_b64), [`d`](crate::layout::mma_cd_m8n8_b64)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4854,6 +5015,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64_rz(a: [f64; 1], b:
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4882,6 +5044,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_s32_s8_s8_s32(a: [S8x4; 2], b: [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4910,6 +5073,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_s32_s8_u8_s32(a: [S8x4; 2], b: [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4938,6 +5102,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_s32_u8_s8_s32(a: [U8x4; 2], b: [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4966,6 +5131,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_s32_u8_u8_s32(a: [U8x4; 2], b: [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -4994,6 +5160,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_satfinite_s32_s8_s8_s32(a: [S8x4
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5022,6 +5189,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_satfinite_s32_s8_u8_s32(a: [S8x4
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5050,6 +5218,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_satfinite_s32_u8_s8_s32(a: [U8x4
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5078,6 +5247,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_satfinite_s32_u8_u8_s32(a: [U8x4
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5106,6 +5276,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_s8_s8_s32(a: [S8x4; 4], b: [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5134,6 +5305,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_s8_u8_s32(a: [S8x4; 4], b: [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5162,6 +5334,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_u8_s8_s32(a: [U8x4; 4], b: [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5190,6 +5363,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_u8_u8_s32(a: [U8x4; 4], b: [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5218,6 +5392,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_s8_s8_s32(a: [S8x4
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5246,6 +5421,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_s8_u8_s32(a: [S8x4
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5274,6 +5450,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_u8_s8_s32(a: [U8x4
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5302,6 +5479,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_u8_u8_s32(a: [U8x4
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5330,6 +5508,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_s32_s8_s8_s32(a: [S8x4; 1], b: [S
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5358,6 +5537,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_s32_s8_u8_s32(a: [S8x4; 1], b: [U
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5386,6 +5566,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_s32_u8_s8_s32(a: [U8x4; 1], b: [S
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5414,6 +5595,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_s32_u8_u8_s32(a: [U8x4; 1], b: [U
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5442,6 +5624,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_satfinite_s32_s8_s8_s32(a: [S8x4;
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5470,6 +5653,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_satfinite_s32_s8_u8_s32(a: [S8x4;
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5498,6 +5682,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_satfinite_s32_u8_s8_s32(a: [U8x4;
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k16_b8), [`b`](crate::layout::mma_b_k16n8_b8), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5532,6 +5717,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_satfinite_s32_u8_u8_s32(a: [U8x4;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5566,6 +5752,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_s4_s4_s32(a: [u32; 2], b: [u
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5600,6 +5787,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_s4_u4_s32(a: [u32; 2], b: [u
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5634,6 +5822,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_u4_s4_s32(a: [u32; 2], b: [u
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5668,6 +5857,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_u4_u4_s32(a: [u32; 2], b: [u
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5702,6 +5892,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_s4_s4_s32(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5736,6 +5927,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_s4_u4_s32(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5770,6 +5962,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_u4_s4_s32(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5804,6 +5997,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_u4_u4_s32(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5838,6 +6032,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_s32_s4_s4_s32(a: [u32; 4], b: [u
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5872,6 +6067,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_s32_s4_u4_s32(a: [u32; 4], b: [u
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5906,6 +6102,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_s32_u4_s4_s32(a: [u32; 4], b: [u
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5940,6 +6137,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_s32_u4_u4_s32(a: [u32; 4], b: [u
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -5974,6 +6172,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_satfinite_s32_s4_s4_s32(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6008,6 +6207,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_satfinite_s32_s4_u4_s32(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6042,6 +6242,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_satfinite_s32_u4_s4_s32(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6076,6 +6277,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_satfinite_s32_u4_u4_s32(a: [u32;
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6110,6 +6312,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_s32_s4_s4_s32(a: [u32; 1], b: [u3
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6144,6 +6347,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_s32_s4_u4_s32(a: [u32; 1], b: [u3
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6178,6 +6382,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_s32_u4_s4_s32(a: [u32; 1], b: [u3
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6212,6 +6417,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_s32_u4_u4_s32(a: [u32; 1], b: [u3
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6246,6 +6452,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_satfinite_s32_s4_s4_s32(a: [u32; 
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6280,6 +6487,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_satfinite_s32_s4_u4_s32(a: [u32; 
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6314,6 +6522,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_satfinite_s32_u4_s4_s32(a: [u32; 
 /// - Floors: sm_75 and later from PTX 6.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k32_b4), [`b`](crate::layout::mma_b_k32n8_b4), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6348,6 +6557,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_satfinite_s32_u4_u4_s32(a: [u32; 
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k128_b1), [`b`](crate::layout::mma_b_k128n8_b1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6382,6 +6592,7 @@ pub unsafe fn mma_sync_aligned_m16n8k128_row_col_s32_b1_b1_s32_and_popc(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k128_b1), [`b`](crate::layout::mma_b_k128n8_b1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6416,6 +6627,7 @@ pub unsafe fn mma_sync_aligned_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k256_b1), [`b`](crate::layout::mma_b_k256n8_b1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6450,6 +6662,7 @@ pub unsafe fn mma_sync_aligned_m16n8k256_row_col_s32_b1_b1_s32_and_popc(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m16k256_b1), [`b`](crate::layout::mma_b_k256n8_b1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6484,6 +6697,7 @@ pub unsafe fn mma_sync_aligned_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(a: [u32;
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k128_b1), [`b`](crate::layout::mma_b_k128n8_b1), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6518,6 +6732,7 @@ pub unsafe fn mma_sync_aligned_m8n8k128_row_col_s32_b1_b1_s32_and_popc(a: [u32; 
 /// - Floors: sm_75 and later from PTX 7.0
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_a_m8k128_b1), [`b`](crate::layout::mma_b_k128n8_b1), [`c`](crate::layout::mma_cd_m8n8_b32), [`d`](crate::layout::mma_cd_m8n8_b32)
 #[doc = manual_9_7_16_5_14!()]
 ///
 /// # Safety
@@ -6552,6 +6767,7 @@ pub unsafe fn mma_sync_aligned_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(a: [u32; 
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k16_b16)
 /// - `F`: 0..=3
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6588,6 +6804,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k16_row_col_f16_f16_f16_f16<const F: u32>
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k16_b16)
 /// - `F`: 0..=3
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6618,6 +6835,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k16_row_col_f32_f16_f16_f32<const F: u32>
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k16_b16)
 /// - `F`: 0..=3
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6648,6 +6866,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k16_row_col_f16_f16_f16_
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k16_b16)
 /// - `F`: 0..=3
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6684,6 +6903,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k16_row_col_f32_f16_f16_
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b16), [`b`](crate::layout::mma_b_k32n8_b16), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k32_b16)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6720,6 +6940,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_f16_f16_f16_f16<const F: u32>
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b16), [`b`](crate::layout::mma_b_k32n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b16)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6750,6 +6971,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_f32_f16_f16_f32<const F: u32>
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b16), [`b`](crate::layout::mma_b_k32n8_b16), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k32_b16)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6780,6 +7002,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_f16_f16_f16_
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b16), [`b`](crate::layout::mma_b_k32n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b16)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6810,6 +7033,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_f32_f16_f16_
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k16_b16)
 /// - `F`: 0..=3
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6840,6 +7064,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k16_row_col_f32_bf16_bf16_f32<const F: u3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k16_b16), [`b`](crate::layout::mma_b_k16n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k16_b16)
 /// - `F`: 0..=3
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6870,6 +7095,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k16_row_col_f32_bf16_bf1
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b16), [`b`](crate::layout::mma_b_k32n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b16)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6900,6 +7126,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_f32_bf16_bf16_f32<const F: u3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b16), [`b`](crate::layout::mma_b_k32n8_b16), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b16)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6930,6 +7157,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_f32_bf16_bf1
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k8_b32), [`b`](crate::layout::mma_b_k8n8_b32), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k8_b32)
 /// - `F`: 0..=3
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6960,6 +7188,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k8_row_col_f32_tf32_tf32_f32<const F: u32
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k8_b32), [`b`](crate::layout::mma_b_k8n8_b32), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k8_b32)
 /// - `F`: 0..=3
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -6990,6 +7219,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k8_row_col_f32_tf32_tf32
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k16_b32), [`b`](crate::layout::mma_b_k16n8_b32), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k16_b32)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7020,6 +7250,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k16_row_col_f32_tf32_tf32_f32<const F: u3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k16_b32), [`b`](crate::layout::mma_b_k16n8_b32), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k16_b32)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7056,6 +7287,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k16_row_col_f32_tf32_tf3
 /// - Floors: sm_89 and later from PTX 8.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7092,6 +7324,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_f32_e4m3_e4m3_f32<const F: u3
 /// - Floors: sm_89 and later from PTX 8.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7128,6 +7361,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_f32_e4m3_e5m2_f32<const F: u3
 /// - Floors: sm_89 and later from PTX 8.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7164,6 +7398,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_f32_e5m2_e4m3_f32<const F: u3
 /// - Floors: sm_89 and later from PTX 8.4
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7200,6 +7435,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_f32_e5m2_e5m2_f32<const F: u3
 /// - Floors: sm_89 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7236,6 +7472,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f32_e4m3_e4m
 /// - Floors: sm_89 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7272,6 +7509,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f32_e4m3_e5m
 /// - Floors: sm_89 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7308,6 +7546,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f32_e5m2_e4m
 /// - Floors: sm_89 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7338,6 +7577,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f32_e5m2_e5m
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7368,6 +7608,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7398,6 +7639,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7428,6 +7670,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7458,6 +7701,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7488,6 +7732,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7518,6 +7763,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7548,6 +7794,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7578,6 +7825,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7608,6 +7856,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7638,6 +7887,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7668,6 +7918,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7698,6 +7949,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7728,6 +7980,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7758,6 +8011,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7788,6 +8042,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7818,6 +8073,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7848,6 +8104,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7878,6 +8135,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7908,6 +8166,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7938,6 +8197,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7968,6 +8228,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -7998,6 +8259,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8028,6 +8290,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8058,6 +8321,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8088,6 +8352,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8118,6 +8383,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8148,6 +8414,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8178,6 +8445,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8208,6 +8476,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8238,6 +8507,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8268,6 +8538,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8298,6 +8569,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8328,6 +8600,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8358,6 +8631,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8388,6 +8662,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8418,6 +8693,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8448,6 +8724,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8478,6 +8755,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8508,6 +8786,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8538,6 +8817,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8568,6 +8848,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8598,6 +8879,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8634,6 +8916,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8670,6 +8953,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8700,6 +8984,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8730,6 +9015,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8760,6 +9046,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8796,6 +9083,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8832,6 +9120,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8862,6 +9151,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 /// - Floors: sm_120a from PTX 8.7; sm_121a from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4), [`scale_a_data`](crate::layout::mma_scale_a_x2), [`scale_b_data`](crate::layout::mma_scale_b_x2)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8894,6 +9184,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_kind_mxf4_b
 /// - Floors: sm_120a from PTX 8.7; sm_121a from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4), [`scale_a_data`](crate::layout::mma_scale_a_x2), [`scale_b_data`](crate::layout::mma_scale_b_x2)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8926,6 +9217,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_kind_mxf4_b
 /// - Floors: sm_120a from PTX 8.7; sm_121a from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4), [`scale_a_data`](crate::layout::mma_scale_a_x2), [`scale_b_data`](crate::layout::mma_scale_b_x2)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8958,6 +9250,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_kind_mxf4nv
 /// - Floors: sm_120a from PTX 8.7; sm_121a from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4), [`scale_a_data`](crate::layout::mma_scale_a_x4), [`scale_b_data`](crate::layout::mma_scale_b_x4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -8990,6 +9283,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_kind_mxf4nv
 /// - Floors: sm_120a, sm_121a from PTX 9.1
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4), [`scale_a_data`](crate::layout::mma_scale_a_x4), [`scale_b_data`](crate::layout::mma_scale_b_x4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9022,6 +9316,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_kind_mxf4nv
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9054,6 +9349,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9086,6 +9382,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9118,6 +9415,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9150,6 +9448,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9182,6 +9481,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9214,6 +9514,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9246,6 +9547,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9278,6 +9580,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9310,6 +9613,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9342,6 +9646,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9374,6 +9679,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9406,6 +9712,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9438,6 +9745,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9470,6 +9778,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9502,6 +9811,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9534,6 +9844,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9566,6 +9877,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9598,6 +9910,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9630,6 +9943,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9662,6 +9976,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9694,6 +10009,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9726,6 +10042,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9758,6 +10075,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9790,6 +10108,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9822,6 +10141,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9854,6 +10174,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9886,6 +10207,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9918,6 +10240,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9950,6 +10273,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_e2m1), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -9982,6 +10306,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10014,6 +10339,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10046,6 +10372,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10078,6 +10405,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10110,6 +10438,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10142,6 +10471,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10174,6 +10504,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10206,6 +10537,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10238,6 +10570,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10270,6 +10603,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8_fp6), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10302,6 +10636,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10334,6 +10669,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10366,6 +10702,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10398,6 +10735,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10430,6 +10768,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10462,6 +10801,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_e2m1), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10494,6 +10834,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10526,6 +10867,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8_fp6), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10558,6 +10900,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10590,6 +10933,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8), [`scale_a_data`](crate::layout::mma_scale_a_x1), [`scale_b_data`](crate::layout::mma_scale_b_x1)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10628,6 +10972,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10664,6 +11009,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_s32_s8_s8_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10700,6 +11046,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_s32_s8_u8_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10736,6 +11083,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_s32_u8_s8_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10772,6 +11120,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_s32_u8_u8_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10808,6 +11157,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_satfinite_s32_s8_s8_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10844,6 +11194,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_satfinite_s32_s8_u8_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10880,6 +11231,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_satfinite_s32_u8_s8_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10916,6 +11268,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_satfinite_s32_u8_u8_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10952,6 +11305,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_s32_s8_s8_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -10988,6 +11342,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_s32_s8_u8_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11024,6 +11379,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_s32_u8_s8_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11060,6 +11416,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_s32_u8_u8_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11096,6 +11453,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_s8_s8_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11132,6 +11490,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_s8_u8_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11168,6 +11527,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_u8_s8_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11198,6 +11558,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_u8_u8_s32<const
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11228,6 +11589,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_s32_s8_s8_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11258,6 +11620,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_s32_s8_u8_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11288,6 +11651,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_s32_u8_s8_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11318,6 +11682,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_s32_u8_u8_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11348,6 +11713,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11378,6 +11744,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11408,6 +11775,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k32_b8), [`b`](crate::layout::mma_b_k32n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k32_b8)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11438,6 +11806,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11468,6 +11837,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_s8_s8_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11498,6 +11868,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_s8_u8_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11528,6 +11899,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_u8_s8_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11558,6 +11930,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_u8_u8_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11588,6 +11961,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11618,6 +11992,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11648,6 +12023,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11684,6 +12060,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11720,6 +12097,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k128_row_col_s32_s4_s4_s32<const F: u32>(
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11756,6 +12134,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k128_row_col_s32_s4_u4_s32<const F: u32>(
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11792,6 +12171,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k128_row_col_s32_u4_s4_s32<const F: u32>(
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11828,6 +12208,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k128_row_col_s32_u4_u4_s32<const F: u32>(
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11864,6 +12245,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k128_row_col_satfinite_s32_s4_s4_s32<cons
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11900,6 +12282,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k128_row_col_satfinite_s32_s4_u4_s32<cons
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11936,6 +12319,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k128_row_col_satfinite_s32_u4_s4_s32<cons
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -11972,6 +12356,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k128_row_col_satfinite_s32_u4_u4_s32<cons
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12008,6 +12393,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_s32_s4_s4_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12044,6 +12430,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_s32_s4_u4_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12080,6 +12467,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_s32_u4_s4_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12116,6 +12504,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_s32_u4_u4_s32<const F: u32>(a
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12152,6 +12541,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_s4_s4_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12188,6 +12578,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_s4_u4_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12224,6 +12615,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_u4_s4_s32<const
 /// - Floors: sm_80 and later from PTX 7.1
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12260,6 +12652,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_u4_u4_s32<const
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12296,6 +12689,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_s32_s4_s4_s
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12332,6 +12726,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_s32_s4_u4_s
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12368,6 +12763,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_s32_u4_s4_s
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12404,6 +12800,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_s32_u4_u4_s
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12440,6 +12837,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_satfinite_s
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12476,6 +12874,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_satfinite_s
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12512,6 +12911,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_satfinite_s
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k128_b4), [`b`](crate::layout::mma_b_k128n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k128_b4)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12548,6 +12948,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_satfinite_s
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12584,6 +12985,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_s4_s4_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12620,6 +13022,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_s4_u4_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12656,6 +13059,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_u4_s4_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12692,6 +13096,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_u4_u4_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12728,6 +13133,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12764,6 +13170,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12800,6 +13207,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 /// - Floors: sm_80 and later from PTX 8.5
 /// - Contract: convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b4), [`b`](crate::layout::mma_b_k64n8_b4), [`c`](crate::layout::mma_cd_m16n8_b32), [`d`](crate::layout::mma_cd_m16n8_b32), [`e`](crate::layout::mma_sp_meta_m16k64_b4)
 /// - `F`: 0..=1
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12830,6 +13238,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12860,6 +13269,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f16_e4m3_e4m
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12890,6 +13300,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f16_e4m3_e5m
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///
@@ -12920,6 +13331,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f16_e5m2_e4m
 /// - Floors: sm_120a from PTX 8.7; sm_120f and later in its family from 8.8
 /// - Contract: convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`a`](crate::layout::mma_sp_a_m16k64_b8), [`b`](crate::layout::mma_b_k64n8_b8), [`c`](crate::layout::mma_cd_m16n8_b16), [`d`](crate::layout::mma_cd_m16n8_b16), [`e`](crate::layout::mma_sp_meta_m16k64_b8)
 /// - `F`: 0
 #[doc = manual_9_7_16_6_3!()]
 ///

@@ -16,6 +16,7 @@ macro_rules! manual_9_7_16_5_16 {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m16n8_x1_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -42,6 +43,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_b8(p: *const impl Sized, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m16n8_x1_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -67,6 +69,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_shared_b8(p: Shared<impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m16n8_x1_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -92,6 +95,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_shared_cta_b8(p: Shared<impl 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m16n8_x2_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -118,6 +122,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_b8(p: *const impl Sized, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m16n8_x2_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -143,6 +148,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_shared_b8(p: Shared<impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m16n8_x2_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -168,6 +174,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_shared_cta_b8(p: Shared<impl 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m16n8_x4_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -194,6 +201,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_b8(p: *const impl Sized, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m16n8_x4_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -219,6 +227,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_shared_b8(p: Shared<impl Size
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m16n8_x4_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -244,6 +253,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_shared_cta_b8(p: Shared<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -270,6 +280,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_b16(p: *const impl Sized, r: [u32; 1
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -295,6 +306,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_shared_b16(p: Shared<impl Sized>, r:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -320,6 +332,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_shared_cta_b16(p: Shared<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -346,6 +359,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_b16(p: *const impl Sized, r: [
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -371,6 +385,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_shared_b16(p: Shared<impl Size
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -396,6 +411,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_shared_cta_b16(p: Shared<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -422,6 +438,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_b16(p: *const impl Sized, r: [u32; 2
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -447,6 +464,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_shared_b16(p: Shared<impl Sized>, r:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -472,6 +490,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_shared_cta_b16(p: Shared<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -498,6 +517,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_b16(p: *const impl Sized, r: [
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -523,6 +543,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_shared_b16(p: Shared<impl Size
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -548,6 +569,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_shared_cta_b16(p: Shared<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -574,6 +596,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_b16(p: *const impl Sized, r: [u32; 4
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -599,6 +622,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_shared_b16(p: Shared<impl Sized>, r:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -624,6 +648,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_shared_cta_b16(p: Shared<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -650,6 +675,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_b16(p: *const impl Sized, r: [
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety
@@ -675,6 +701,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_shared_b16(p: Shared<impl Size
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
+/// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4_trans)
 #[doc = manual_9_7_16_5_16!()]
 ///
 /// # Safety

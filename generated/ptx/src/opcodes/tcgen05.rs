@@ -656,6 +656,7 @@ pub unsafe fn tcgen05_relinquish_alloc_permit_cta_group_2_sync_aligned() {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x1_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -681,6 +682,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x1_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x1_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -706,6 +708,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x1_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x16_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -731,6 +734,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x16_b32(taddr: Tmem) -> Pending<[u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x16_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -756,6 +760,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x16_pack_16b_b32(taddr: Tmem) -> P
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x2_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -781,6 +786,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x2_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x2_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -806,6 +812,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x2_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x32_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -831,6 +838,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x32_b32(taddr: Tmem) -> Pending<[u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x32_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -856,6 +864,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x32_pack_16b_b32(taddr: Tmem) -> P
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x4_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -881,6 +890,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x4_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x4_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -906,6 +916,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x4_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x64_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -931,6 +942,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x64_b32(taddr: Tmem) -> Pending<[u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x64_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -956,6 +968,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x64_pack_16b_b32(taddr: Tmem) -> P
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x8_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -981,6 +994,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x8_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x8_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1006,6 +1020,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x8_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x1_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1031,6 +1046,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x1_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x1_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1056,6 +1072,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x1_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x16_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1081,6 +1098,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x16_b32(taddr: Tmem) -> Pending<[u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x16_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1106,6 +1124,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x16_pack_16b_b32(taddr: Tmem) -> P
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x2_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1131,6 +1150,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x2_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x2_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1156,6 +1176,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x2_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x32_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1181,6 +1202,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x32_b32(taddr: Tmem) -> Pending<[u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x32_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1206,6 +1228,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x32_pack_16b_b32(taddr: Tmem) -> P
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x4_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1231,6 +1254,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x4_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x4_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1256,6 +1280,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x4_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x8_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1281,6 +1306,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x8_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x8_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1306,6 +1332,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x8_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x1_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1331,6 +1358,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x1_b32(taddr: Tmem) -> Pending<[u32
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x1_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1356,6 +1384,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x1_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x128_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1381,6 +1410,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x128_b32(taddr: Tmem) -> Pending<[u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x128_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1406,6 +1436,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x128_pack_16b_b32(taddr: Tmem) -> P
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x16_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1431,6 +1462,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x16_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x16_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1456,6 +1488,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x16_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x2_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1481,6 +1514,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x2_b32(taddr: Tmem) -> Pending<[u32
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x2_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1506,6 +1540,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x2_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x32_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1531,6 +1566,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x32_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x32_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1556,6 +1592,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x32_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x4_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1581,6 +1618,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x4_b32(taddr: Tmem) -> Pending<[u32
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x4_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1606,6 +1644,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x4_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x64_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1631,6 +1670,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x64_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x64_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1656,6 +1696,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x64_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x8_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1681,6 +1722,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x8_b32(taddr: Tmem) -> Pending<[u32
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x8_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1706,6 +1748,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x8_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x1_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1731,6 +1774,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x1_b32(taddr: Tmem) -> Pending<[u32
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x1_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1756,6 +1800,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x1_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1781,6 +1826,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x128_b32(taddr: Tmem) -> Pending<[u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1806,6 +1852,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x128_pack_16b_b32(taddr: Tmem) -> P
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1831,6 +1878,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x16_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1856,6 +1904,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x16_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1881,6 +1930,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x2_b32(taddr: Tmem) -> Pending<[u32
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1906,6 +1956,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x2_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1931,6 +1982,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x32_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1956,6 +2008,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x32_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -1981,6 +2034,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x4_b32(taddr: Tmem) -> Pending<[u32
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2006,6 +2060,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x4_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2031,6 +2086,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x64_b32(taddr: Tmem) -> Pending<[u3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2056,6 +2112,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x64_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2081,6 +2138,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x8_b32(taddr: Tmem) -> Pending<[u32
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2106,6 +2164,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x8_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x1_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2131,6 +2190,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x1_b32<const IMM_HALF_SPLITOFF: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x1_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2156,6 +2216,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x1_pack_16b_b32<const IMM_HALF_SP
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2181,6 +2242,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x128_b32<const IMM_HALF_SPLITOFF:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2206,6 +2268,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x128_pack_16b_b32<const IMM_HALF_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2231,6 +2294,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x16_b32<const IMM_HALF_SPLITOFF: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2256,6 +2320,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x16_pack_16b_b32<const IMM_HALF_S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2281,6 +2346,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x2_b32<const IMM_HALF_SPLITOFF: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2306,6 +2372,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x2_pack_16b_b32<const IMM_HALF_SP
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2331,6 +2398,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x32_b32<const IMM_HALF_SPLITOFF: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2356,6 +2424,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x32_pack_16b_b32<const IMM_HALF_S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2381,6 +2450,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x4_b32<const IMM_HALF_SPLITOFF: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2406,6 +2476,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x4_pack_16b_b32<const IMM_HALF_SP
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2431,6 +2502,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x64_b32<const IMM_HALF_SPLITOFF: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2456,6 +2528,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x64_pack_16b_b32<const IMM_HALF_S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2481,6 +2554,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x8_b32<const IMM_HALF_SPLITOFF: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b16)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2506,6 +2580,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x8_pack_16b_b32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2532,6 +2607,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_nan_f32(taddr: Tmem) -
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2558,6 +2634,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_abs_nan_f32(taddr: Tme
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2584,6 +2661,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_abs_f32(taddr: Tmem) -
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2610,6 +2688,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_f32(taddr: Tmem) -> Pe
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2636,6 +2715,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_nan_f32(taddr: Tmem) -
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2662,6 +2742,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_abs_nan_f32(taddr: Tme
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2688,6 +2769,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_abs_f32(taddr: Tmem) -
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2714,6 +2796,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_f32(taddr: Tmem) -> Pe
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2740,6 +2823,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_nan_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2766,6 +2850,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_abs_nan_f32(taddr: Tmem
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2792,6 +2877,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_abs_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2818,6 +2904,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_f32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2844,6 +2931,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_nan_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2870,6 +2958,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_abs_nan_f32(taddr: Tmem
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2896,6 +2985,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_abs_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2922,6 +3012,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_f32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2948,6 +3039,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_nan_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -2974,6 +3066,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_abs_nan_f32(taddr: Tmem)
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3000,6 +3093,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_abs_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3026,6 +3120,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_f32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3052,6 +3147,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_nan_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3078,6 +3174,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_abs_nan_f32(taddr: Tmem)
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3104,6 +3201,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_abs_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3130,6 +3228,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_f32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3156,6 +3255,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_nan_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3182,6 +3282,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_abs_nan_f32(taddr: Tmem
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3208,6 +3309,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_abs_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3234,6 +3336,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_f32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3260,6 +3363,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_nan_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3286,6 +3390,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_abs_nan_f32(taddr: Tmem
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3312,6 +3417,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_abs_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3338,6 +3444,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_f32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3364,6 +3471,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_nan_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3390,6 +3498,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_abs_nan_f32(taddr: Tmem)
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3416,6 +3525,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_abs_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3442,6 +3552,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_f32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3468,6 +3579,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_nan_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3494,6 +3606,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_abs_nan_f32(taddr: Tmem)
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3520,6 +3633,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_abs_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3546,6 +3660,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_f32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3572,6 +3687,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_nan_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3598,6 +3714,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_abs_nan_f32(taddr: Tmem
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3624,6 +3741,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_abs_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3650,6 +3768,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_f32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3676,6 +3795,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_nan_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3702,6 +3822,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_abs_nan_f32(taddr: Tmem
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3728,6 +3849,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_abs_f32(taddr: Tmem) ->
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3754,6 +3876,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_f32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3780,6 +3903,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_nan_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3806,6 +3930,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_abs_nan_f32(taddr: Tmem)
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3832,6 +3957,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_abs_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3858,6 +3984,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_f32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3884,6 +4011,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_nan_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3910,6 +4038,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_abs_nan_f32(taddr: Tmem)
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3936,6 +4065,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_abs_f32(taddr: Tmem) -> 
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3962,6 +4092,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_f32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -3988,6 +4119,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_nan_f32<const IMM_HA
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4014,6 +4146,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_abs_nan_f32<const IM
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4040,6 +4173,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_abs_f32<const IMM_HA
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4066,6 +4200,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_f32<const IMM_HALF_S
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4092,6 +4227,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_nan_f32<const IMM_HA
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4118,6 +4254,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_abs_nan_f32<const IM
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4144,6 +4281,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_abs_f32<const IMM_HA
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4170,6 +4308,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_f32<const IMM_HALF_S
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4196,6 +4335,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_nan_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4222,6 +4362,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_abs_nan_f32<const IMM
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4248,6 +4389,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_abs_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4274,6 +4416,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_f32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4300,6 +4443,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_nan_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4326,6 +4470,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_abs_nan_f32<const IMM
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4352,6 +4497,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_abs_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4378,6 +4524,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_f32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4404,6 +4551,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_nan_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4430,6 +4578,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_abs_nan_f32<const IMM_
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4456,6 +4605,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_abs_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4482,6 +4632,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_f32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4508,6 +4659,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_nan_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4534,6 +4686,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_abs_nan_f32<const IMM_
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4560,6 +4713,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_abs_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4586,6 +4740,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_f32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4612,6 +4767,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_nan_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4638,6 +4794,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_abs_nan_f32<const IMM
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4664,6 +4821,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_abs_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4690,6 +4848,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_f32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4716,6 +4875,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_nan_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4742,6 +4902,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_abs_nan_f32<const IMM
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4768,6 +4929,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_abs_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4794,6 +4956,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_f32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4820,6 +4983,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_nan_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4846,6 +5010,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_abs_nan_f32<const IMM_
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4872,6 +5037,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_abs_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4898,6 +5064,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_f32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4924,6 +5091,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_nan_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4950,6 +5118,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_abs_nan_f32<const IMM_
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -4976,6 +5145,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_abs_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5002,6 +5172,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_f32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5028,6 +5199,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_nan_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5054,6 +5226,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_abs_nan_f32<const IMM
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5080,6 +5253,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_abs_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5106,6 +5280,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_f32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5132,6 +5307,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_nan_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5158,6 +5334,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_abs_nan_f32<const IMM
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5184,6 +5361,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_abs_f32<const IMM_HAL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5210,6 +5388,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_f32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5236,6 +5415,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_nan_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5262,6 +5442,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_abs_nan_f32<const IMM_
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5288,6 +5469,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_abs_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5314,6 +5496,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_f32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5340,6 +5523,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_nan_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5366,6 +5550,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_abs_nan_f32<const IMM_
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5392,6 +5577,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_abs_f32<const IMM_HALF
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5418,6 +5604,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_f32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5444,6 +5631,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_s32(taddr: Tmem) -> Pe
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5470,6 +5658,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_u32(taddr: Tmem) -> Pe
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5496,6 +5685,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_s32(taddr: Tmem) -> Pe
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5522,6 +5712,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_u32(taddr: Tmem) -> Pe
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5548,6 +5739,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_s32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5574,6 +5766,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_u32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5600,6 +5793,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_s32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5626,6 +5820,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_u32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5652,6 +5847,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_s32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5678,6 +5874,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_u32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5704,6 +5901,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_s32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5730,6 +5928,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_u32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5756,6 +5955,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_s32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5782,6 +5982,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_u32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5808,6 +6009,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_s32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5834,6 +6036,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_u32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5860,6 +6063,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_s32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5886,6 +6090,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_u32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5912,6 +6117,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_s32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5938,6 +6144,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_u32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5964,6 +6171,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_s32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -5990,6 +6198,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_u32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6016,6 +6225,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_s32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6042,6 +6252,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_u32(taddr: Tmem) -> Pen
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6068,6 +6279,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_s32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6094,6 +6306,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_u32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6120,6 +6333,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_s32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6146,6 +6360,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_u32(taddr: Tmem) -> Pend
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6172,6 +6387,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_s32<const IMM_HALF_S
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6198,6 +6414,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_u32<const IMM_HALF_S
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6224,6 +6441,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_s32<const IMM_HALF_S
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6250,6 +6468,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_u32<const IMM_HALF_S
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6276,6 +6495,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_s32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6302,6 +6522,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_u32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6328,6 +6549,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_s32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6354,6 +6576,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_u32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6380,6 +6603,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_s32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6406,6 +6630,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_u32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6432,6 +6657,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_s32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6458,6 +6684,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_u32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6484,6 +6711,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_s32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6510,6 +6738,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_u32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6536,6 +6765,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_s32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6562,6 +6792,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_u32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6588,6 +6819,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_s32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6614,6 +6846,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_u32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6640,6 +6873,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_s32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6666,6 +6900,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_u32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6692,6 +6927,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_s32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6718,6 +6954,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_u32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6744,6 +6981,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_s32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6770,6 +7008,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_u32<const IMM_HALF_SP
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6796,6 +7035,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_s32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6822,6 +7062,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_u32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6848,6 +7089,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_s32<const IMM_HALF_SPL
 /// - Floors: sm_101f and later in its family, sm_103f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6874,6 +7116,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_u32<const IMM_HALF_SPL
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6900,6 +7143,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_abs_f32_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6926,6 +7170,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_f32_b2(t
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6952,6 +7197,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_abs_f32_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -6978,6 +7224,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_f32_b2(t
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7004,6 +7251,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_abs_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7030,6 +7278,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_f32_b2(ta
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7056,6 +7305,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_abs_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7082,6 +7332,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_f32_b2(ta
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7108,6 +7359,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_abs_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7134,6 +7386,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_f32_b2(ta
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7160,6 +7413,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_abs_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7186,6 +7440,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_f32_b2(ta
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7212,6 +7467,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_abs_f32_b2
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7238,6 +7494,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_f32_b2(tad
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7264,6 +7521,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_abs_f32_b2
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7290,6 +7548,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_f32_b2(tad
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7316,6 +7575,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_abs_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7342,6 +7602,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_f32_b2(ta
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7368,6 +7629,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_abs_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7394,6 +7656,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_f32_b2(ta
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7420,6 +7683,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_abs_f32_b2
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7446,6 +7710,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_f32_b2(tad
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7472,6 +7737,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_abs_f32_b2
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7498,6 +7764,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_f32_b2(tad
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7525,6 +7792,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_nan_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7552,6 +7820,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_abs_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7579,6 +7848,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_abs_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7606,6 +7876,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_f32_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7633,6 +7904,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_nan_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7660,6 +7932,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_abs_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7687,6 +7960,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_abs_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7714,6 +7988,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_f32_
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7741,6 +8016,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_nan_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7768,6 +8044,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_abs_n
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7795,6 +8072,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_abs_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7822,6 +8100,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7849,6 +8128,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_nan_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7876,6 +8156,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_abs_n
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7903,6 +8184,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_abs_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7930,6 +8212,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7957,6 +8240,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_nan_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -7984,6 +8268,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_abs_n
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8011,6 +8296,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_abs_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8038,6 +8324,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8065,6 +8352,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_nan_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8092,6 +8380,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_abs_n
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8119,6 +8408,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_abs_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8146,6 +8436,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8173,6 +8464,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_nan_f3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8200,6 +8492,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_abs_na
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8227,6 +8520,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_abs_f3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8254,6 +8548,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_f32_b2
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8281,6 +8576,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_nan_f3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8308,6 +8604,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_abs_na
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8335,6 +8632,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_abs_f3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8362,6 +8660,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_f32_b2
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8389,6 +8688,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_nan_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8416,6 +8716,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_abs_n
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8443,6 +8744,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_abs_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8470,6 +8772,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8497,6 +8800,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_nan_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8524,6 +8828,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_abs_n
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8551,6 +8856,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_abs_f
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8578,6 +8884,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_f32_b
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8605,6 +8912,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_nan_f3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8632,6 +8940,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_abs_na
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8659,6 +8968,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_abs_f3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8686,6 +8996,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_f32_b2
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8713,6 +9024,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_nan_f3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8740,6 +9052,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_abs_na
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8767,6 +9080,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_abs_f3
 /// - Floors: sm_107a from PTX 9.4
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
 #[doc = manual_9_7_18_8_3!()]
 ///
 /// # Safety
@@ -8794,6 +9108,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_f32_b2
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x1_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -8818,6 +9133,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x1_b32(taddr: Tmem, r: [u32; 2]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x1_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -8842,6 +9158,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x1_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x16_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -8866,6 +9183,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x16_b32(taddr: Tmem, r: [u32; 32])
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x16_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -8890,6 +9208,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x16_unpack_16b_b32(taddr: Tmem, r:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x2_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -8914,6 +9233,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x2_b32(taddr: Tmem, r: [u32; 4]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x2_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -8938,6 +9258,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x2_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x32_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -8962,6 +9283,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x32_b32(taddr: Tmem, r: [u32; 64])
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x32_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -8986,6 +9308,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x32_unpack_16b_b32(taddr: Tmem, r:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x4_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9010,6 +9333,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x4_b32(taddr: Tmem, r: [u32; 8]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x4_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9034,6 +9358,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x4_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x64_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9058,6 +9383,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x64_b32(taddr: Tmem, r: [u32; 128]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x64_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9082,6 +9408,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x64_unpack_16b_b32(taddr: Tmem, r:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x8_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9106,6 +9433,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x8_b32(taddr: Tmem, r: [u32; 16]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x8_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9130,6 +9458,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x8_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x1_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9154,6 +9483,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x1_b32(taddr: Tmem, r: [u32; 4]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x1_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9178,6 +9508,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x1_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x16_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9202,6 +9533,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x16_b32(taddr: Tmem, r: [u32; 64])
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x16_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9226,6 +9558,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x16_unpack_16b_b32(taddr: Tmem, r:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x2_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9250,6 +9583,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x2_b32(taddr: Tmem, r: [u32; 8]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x2_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9274,6 +9608,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x2_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x32_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9298,6 +9633,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x32_b32(taddr: Tmem, r: [u32; 128]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x32_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9322,6 +9658,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x32_unpack_16b_b32(taddr: Tmem, r:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x4_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9346,6 +9683,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x4_b32(taddr: Tmem, r: [u32; 16]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x4_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9370,6 +9708,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x4_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x8_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9394,6 +9733,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x8_b32(taddr: Tmem, r: [u32; 32]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x8_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9418,6 +9758,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x8_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x1_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9442,6 +9783,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x1_b32(taddr: Tmem, r: [u32; 1]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x1_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9466,6 +9808,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x1_unpack_16b_b32(taddr: Tmem, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x128_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9490,6 +9833,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x128_b32(taddr: Tmem, r: [u32; 128]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x128_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9514,6 +9858,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x128_unpack_16b_b32(taddr: Tmem, r:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x16_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9538,6 +9883,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x16_b32(taddr: Tmem, r: [u32; 16]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x16_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9562,6 +9908,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x16_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x2_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9586,6 +9933,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x2_b32(taddr: Tmem, r: [u32; 2]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x2_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9610,6 +9958,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x2_unpack_16b_b32(taddr: Tmem, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x32_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9634,6 +9983,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x32_b32(taddr: Tmem, r: [u32; 32]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x32_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9658,6 +10008,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x32_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x4_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9682,6 +10033,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x4_b32(taddr: Tmem, r: [u32; 4]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x4_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9706,6 +10058,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x4_unpack_16b_b32(taddr: Tmem, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x64_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9730,6 +10083,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x64_b32(taddr: Tmem, r: [u32; 64]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x64_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9754,6 +10108,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x64_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x8_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9778,6 +10133,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x8_b32(taddr: Tmem, r: [u32; 8]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x8_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9802,6 +10158,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x8_unpack_16b_b32(taddr: Tmem, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x1_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9826,6 +10183,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x1_b32(taddr: Tmem, r: [u32; 1]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x1_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9850,6 +10208,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x1_unpack_16b_b32(taddr: Tmem, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9874,6 +10233,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x128_b32(taddr: Tmem, r: [u32; 128]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9898,6 +10258,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x128_unpack_16b_b32(taddr: Tmem, r:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9922,6 +10283,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x16_b32(taddr: Tmem, r: [u32; 16]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9946,6 +10308,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x16_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9970,6 +10333,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x2_b32(taddr: Tmem, r: [u32; 2]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -9994,6 +10358,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x2_unpack_16b_b32(taddr: Tmem, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10018,6 +10383,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x32_b32(taddr: Tmem, r: [u32; 32]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10042,6 +10408,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x32_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10066,6 +10433,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x4_b32(taddr: Tmem, r: [u32; 4]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10090,6 +10458,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x4_unpack_16b_b32(taddr: Tmem, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10114,6 +10483,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x64_b32(taddr: Tmem, r: [u32; 64]) 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10138,6 +10508,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x64_unpack_16b_b32(taddr: Tmem, r: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10162,6 +10533,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x8_b32(taddr: Tmem, r: [u32; 8]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10186,6 +10558,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x8_unpack_16b_b32(taddr: Tmem, r: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x1_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10210,6 +10583,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x1_b32<const IMM_HALF_SPLITOFF: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x1_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10234,6 +10608,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x1_unpack_16b_b32<const IMM_HALF_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10258,6 +10633,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x128_b32<const IMM_HALF_SPLITOFF:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10282,6 +10658,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x128_unpack_16b_b32<const IMM_HAL
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10306,6 +10683,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x16_b32<const IMM_HALF_SPLITOFF: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10330,6 +10708,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x16_unpack_16b_b32<const IMM_HALF
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10354,6 +10733,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x2_b32<const IMM_HALF_SPLITOFF: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10378,6 +10758,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x2_unpack_16b_b32<const IMM_HALF_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10402,6 +10783,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x32_b32<const IMM_HALF_SPLITOFF: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10426,6 +10808,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x32_unpack_16b_b32<const IMM_HALF
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10450,6 +10833,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x4_b32<const IMM_HALF_SPLITOFF: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10474,6 +10858,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x4_unpack_16b_b32<const IMM_HALF_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10498,6 +10883,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x64_b32<const IMM_HALF_SPLITOFF: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10522,6 +10908,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x64_unpack_16b_b32<const IMM_HALF
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety
@@ -10546,6 +10933,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x8_b32<const IMM_HALF_SPLITOFF: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
+/// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b16)
 #[doc = manual_9_7_18_8_4!()]
 ///
 /// # Safety

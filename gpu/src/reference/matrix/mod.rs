@@ -100,7 +100,7 @@ impl Matrix {
     }
 }
 
-fn encode(element_type: Type, value: i32) -> u64 {
+pub fn encode(element_type: Type, value: i32) -> u64 {
     match element_type.kind {
         Kind::Signed | Kind::Unsigned => value as u64 & element_type.mask(),
         Kind::F32 | Kind::Tf32 => (value as f32).to_bits().into(),

@@ -1,7 +1,9 @@
 //! What is decided by reading the manual's prose: the TOML files of `data/curated/`.
 
+mod fragments;
 mod rules;
 
+pub use fragments::{FragmentError, FragmentRules};
 pub use ptxgen_isa_model::{CuratedError, TypeInfo, Vocabulary};
 pub use rules::{
     Block, ContractRule, DispositionRule, Entry, Erratum, OperandRule, Phrase, Reasoned, Trait,
@@ -9,6 +11,7 @@ pub use rules::{
 
 use std::sync::LazyLock;
 
+use ptxgen_isa_model::descriptor::{Descriptors, Tiles};
 use ptxgen_isa_model::expr::glob;
 use ptxgen_isa_model::handling::Handling;
 use ptxgen_isa_model::{Manual, Version, read_curated_file};
@@ -17,16 +20,19 @@ use rules::File;
 use crate::review::{Review, Reviewed};
 
 /// The files that hold no rules about sections.
-const READ_ELSEWHERE: [&str; 4] = [
+const READ_ELSEWHERE: [&str; 6] = [
     "checking.toml",
+    Descriptors::FILE,
     Handling::FILE,
     "names.toml",
     Reviewed::FILE,
+    Tiles::FILE,
 ];
 
 #[derive(Debug)]
 pub struct Curated {
     pub vocabulary: Vocabulary,
+    pub fragments: FragmentRules,
     blocks: Vec<Block>,
     /// Anchor and summary.
     summaries: Vec<(String, String)>,
@@ -61,7 +67,12 @@ impl Curated {
             .collect();
         files.sort_unstable();
         let (mut vocabulary, mut blocks, mut summaries) = (None, Vec::new(), Vec::new());
+        let mut fragments = FragmentRules::default();
         for (name, text) in files {
+            if name == FragmentRules::FILE {
+                fragments = read_curated_file(name, text)?;
+                continue;
+            }
             if name == Vocabulary::FILE {
                 vocabulary = Some(Vocabulary::parse(text)?);
                 continue;
@@ -81,6 +92,7 @@ impl Curated {
         }
         Ok(Self {
             vocabulary: vocabulary.ok_or(CuratedError::NoVocabulary)?,
+            fragments,
             blocks,
             summaries,
             review: None,

@@ -5,6 +5,7 @@ mod audit;
 mod contract;
 mod documented;
 mod forbidden;
+mod fragments;
 mod grid;
 mod operand_floors;
 mod section;
@@ -65,6 +66,7 @@ pub fn expand(mut manual: Manual, curated: &Curated) -> (Isa, Vec<Problem>) {
         review.add_overlooked_directives(&mut manual);
         review.add_dropped_forms(&mut manual, &mut candidates);
     }
+    problems.extend(fragments::add_fragments(&mut candidates, &manual, curated));
     for section in &mut manual.sections {
         section.summary = curated.summary(&section.anchor).map(str::to_owned);
     }

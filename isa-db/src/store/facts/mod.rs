@@ -1,9 +1,11 @@
-//! The measured facts, as rows. A new one needs a module and a line here.
+//! The facts that a form may lack, as rows. A new one needs a module and a line here.
 
+mod fragments;
 mod lowerings;
 mod proof;
 mod verdict;
 
+use ptxgen_isa_model::fragment::Fragments;
 use ptxgen_isa_model::{Lowerings, Proof, Verdict};
 
 use super::fact::FactColumn;
@@ -12,4 +14,5 @@ pub(super) const FACTS: &[FactColumn] = &[
     FactColumn::of::<Verdict>(),
     FactColumn::of::<Lowerings>(),
     FactColumn::of::<Proof>(),
+    FactColumn::of::<Fragments>(),
 ];

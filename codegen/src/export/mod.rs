@@ -2,14 +2,19 @@
 //!
 //! `docs/export.md` documents every field. Adding one keeps [`SCHEMA`]; any other change raises it.
 
+mod layouts;
+
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use ptxgen_isa_model::descriptor::{DESCRIPTORS, Described, Kind};
 use ptxgen_isa_model::{
     Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, Release,
     Rename, SectionKind, Signature, Slot, Source, Target, Version,
 };
 use serde::Serialize;
+
+use layouts::{LayoutEntry, LayoutSet};
 
 use crate::instruction::{Instruction, Table, group};
 use crate::output::Files;
@@ -81,6 +86,9 @@ pub(crate) struct Export<'a> {
     pub contracts: Vec<&'a Contract>,
     floors: Vec<FloorsEntry>,
     pub lowerings: Vec<&'a Lowerings>,
+    pub layout_sets: Vec<LayoutSet<'a>>,
+    pub layouts: Vec<LayoutEntry<'a>>,
+    descriptors: Vec<Described<'static>>,
     /// `floors`, as the model has them.
     #[serde(skip)]
     pub model_floors: Vec<&'a Floors>,
@@ -142,6 +150,7 @@ pub(crate) struct Shared<'a> {
     floors: usize,
     documented: usize,
     lowering: Option<usize>,
+    layout_set: Option<usize>,
     disposition: Disposition,
     reason: Option<&'a str>,
     evidence: Evidence,
@@ -173,6 +182,7 @@ impl<'a> Export<'a> {
         let manual = &isa.manual;
         let (mut signatures, mut contracts) = (Table::default(), Table::default());
         let (mut floors, mut lowerings) = (Table::default(), Table::default());
+        let mut layout_sets = Table::default();
         let mut shared = |form: &&'a Form| Shared {
             rule: form.rule.rule,
             signature: signatures.index(&*form.signature),
@@ -183,6 +193,7 @@ impl<'a> Export<'a> {
                 .lowering
                 .as_deref()
                 .map(|by_target| lowerings.index(by_target)),
+            layout_set: form.fragments.as_deref().map(|set| layout_sets.index(set)),
             disposition: form.disposition,
             reason: form.reason.as_deref(),
             evidence: form.evidence(),
@@ -217,8 +228,17 @@ impl<'a> Export<'a> {
                     .collect(),
             });
         }
+        let mut layouts = Table::default();
+        let layout_sets = layout_sets
+            .values
+            .into_iter()
+            .map(|set| LayoutSet::new(set, &mut layouts))
+            .collect();
         Self {
             schema: SCHEMA,
+            layout_sets,
+            layouts: layouts.values.into_iter().map(LayoutEntry::new).collect(),
+            descriptors: DESCRIPTORS.kinds.iter().map(Kind::described).collect(),
             isa: manual.version,
             source: &manual.source,
             releases: &manual.releases,

@@ -1,0 +1,119 @@
+//! Layouts drawn as one picture, with a colour for each thread.
+
+use std::io::{self, Write};
+
+use ptxgen_isa_db::fragment::Cell;
+
+use super::View;
+
+const CELL_WIDTH: u32 = 40;
+const CELL_HEIGHT: u32 = 26;
+/// The room for the numbers of the rows and the columns, and for a line of text.
+const MARGIN: u32 = 28;
+/// Wide enough for a title.
+const LEAST_WIDTH: u32 = 900;
+/// In degrees. With this step, neighbouring threads get unlike hues.
+const HUE_STEP: u32 = 137;
+
+const STYLE: &str = "text{font:10px monospace;text-anchor:middle;fill:#111}.title{font-size:14px;text-anchor:start}";
+
+pub fn write(out: &mut impl Write, spelling: &str, views: &[View<'_>]) -> io::Result<()> {
+    let matrix_height = |view: &View<'_>| view.fragment.rows * CELL_HEIGHT + 2 * MARGIN;
+    let widths = views
+        .iter()
+        .map(|view| view.fragment.columns * CELL_WIDTH + 2 * MARGIN);
+    let width = widths.fold(LEAST_WIDTH, u32::max);
+    let heights = views
+        .iter()
+        .map(|view| view.fragment.matrices * matrix_height(view));
+    let height = heights.sum::<u32>() + 2 * MARGIN;
+    writeln!(
+        out,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
+    )?;
+    writeln!(
+        out,
+        r#"<style>{STYLE}</style><rect width="100%" height="100%" fill="white"/>"#
+    )?;
+    write_title(out, spelling, MARGIN)?;
+
+    let mut top = MARGIN;
+    for view in views {
+        for matrix in 0..view.fragment.matrices {
+            let which = if view.fragment.matrices > 1 {
+                format!(": matrix {matrix}")
+            } else {
+                String::new()
+            };
+            write_title(out, &format!("{}{which}", view.title()), top + MARGIN)?;
+            writeln!(
+                out,
+                r#"<g transform="translate({MARGIN} {})">"#,
+                top + 2 * MARGIN
+            )?;
+            write_matrix(out, view, matrix)?;
+            writeln!(out, "</g>")?;
+            top += matrix_height(view);
+        }
+    }
+    writeln!(out, "</svg>")
+}
+
+fn write_title(out: &mut impl Write, title: &str, baseline: u32) -> io::Result<()> {
+    let title = title.replace('&', "&amp;").replace('<', "&lt;");
+    writeln!(
+        out,
+        r#"<text class="title" x="4" y="{baseline}">{title}</text>"#
+    )
+}
+
+fn write_matrix(out: &mut impl Write, view: &View<'_>, matrix: u32) -> io::Result<()> {
+    for row in 0..view.fragment.rows {
+        writeln!(
+            out,
+            r#"<text x="-12" y="{}">{row}</text>"#,
+            row * CELL_HEIGHT + 17
+        )?;
+    }
+    for column in 0..view.fragment.columns {
+        writeln!(
+            out,
+            r#"<text x="{}" y="-5">{column}</text>"#,
+            column * CELL_WIDTH + CELL_WIDTH / 2
+        )?;
+    }
+    // Both lists are in the same order.
+    let mut chosen = view
+        .chosen
+        .iter()
+        .filter(|cell| cell.matrix == matrix)
+        .peekable();
+    for cell in view.cells.iter().filter(|cell| cell.matrix == matrix) {
+        let Cell {
+            thread,
+            register,
+            element,
+            row,
+            column,
+            ..
+        } = *cell;
+        let fill = match chosen.next_if_eq(&cell) {
+            Some(_) => format!("hsl({},70%,82%)", thread * HUE_STEP % 360),
+            None => "#f4f4f4".to_owned(),
+        };
+        let part = if view.fragment.per_register() > 1 {
+            format!(".{element}")
+        } else {
+            String::new()
+        };
+        let (x, y) = (column * CELL_WIDTH, row * CELL_HEIGHT);
+        let middle = x + CELL_WIDTH / 2;
+        writeln!(
+            out,
+            r#"<rect x="{x}" y="{y}" width="{CELL_WIDTH}" height="{CELL_HEIGHT}" fill="{fill}" stroke="white"/><text x="{middle}" y="{}">T{thread}</text><text x="{middle}" y="{}">r{register}{part}</text>"#,
+            y + 11,
+            y + 22
+        )?;
+    }
+    Ok(())
+}
