@@ -77,7 +77,7 @@ function operandDrawing(operand, layout, afterDrawing) {
   const room = h("div", { class: "scroll matrices", tabindex: 0 });
   const isOpen = matrices * rows * columns <= MOST_CELLS_OPEN;
   const parts = [h("p", null, dim(prose(layout.about))), room, h("pre", null, formulas.join("\n"))];
-  const drawing = h("details", { open: isOpen, "data-operand": operand }, summary, parts);
+  const drawing = h("details", { open: isOpen && "", "data-operand": operand }, summary, parts);
   if (isOpen) room.append(...drawMatrices(layout));
   drawing.addEventListener("toggle", () => {
     if (room.childElementCount > 0) return;
@@ -119,8 +119,9 @@ function layoutsSection(forms) {
   /** @param {string} thread */
   function lightUp(thread) {
     for (const cell of section.querySelectorAll(".lit")) cell.classList.remove("lit");
-    for (const cell of section.querySelectorAll(`[data-thread="${thread}"]`))
+    for (const cell of section.querySelectorAll(`[data-thread="${thread}"]`)) {
       cell.classList.add("lit");
+    }
   }
   const lightUpChosen = () => lightUp(chooser.value);
   const threadAt = (/** @type {Event} */ { target }) =>
