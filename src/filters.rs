@@ -49,7 +49,7 @@ pub struct Filters {
         help_heading = HEADING
     )]
     pub cuda: Option<Version>,
-    /// Measured to be native, a sequence or emulated, on the target asked for or else on any
+    /// Measured to be native, a sequence, emulated or a trap, on the target asked for or else on any
     #[arg(long, value_name = "CLASS", value_delimiter = ',', help_heading = HEADING)]
     pub lowering: Vec<LoweringClass>,
 }

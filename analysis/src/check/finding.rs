@@ -22,6 +22,7 @@ pub enum Code {
     Operands,
     Unknown,
     Emulated,
+    Traps,
     Deprecated,
     Spelling,
     Undeclared,
@@ -50,6 +51,7 @@ impl Code {
             Self::Operands => "No form of the spelling takes these operands.",
             Self::Unknown => "This is newer than the data, and was not checked.",
             Self::Emulated => "The target emulates this with many instructions.",
+            Self::Traps => "The target compiles this to a trap.",
             Self::Deprecated => "This is deprecated, or no longer documented.",
             Self::Spelling => "No form has this spelling.",
             Self::Undeclared => "Nothing declares this name.",
@@ -68,6 +70,7 @@ impl Code {
         match self {
             Self::Unknown
             | Self::Emulated
+            | Self::Traps
             | Self::Deprecated
             | Self::Advisory
             | Self::Volatile

@@ -17,7 +17,6 @@ pub(super) static RULES: LazyLock<Rules> = LazyLock::new(|| {
 pub(super) struct Rules {
     pub parameter_bytes: u64,
     pub constant_bytes: u64,
-    pub slowdown: u32,
     pub module_pragmas: Vec<String>,
     pub kernel_pragmas: Vec<String>,
     pub ignores_stores: Expr,

@@ -1,9 +1,9 @@
 //! What is to be said of a module on one target, at one version.
 
-use ptxgen_isa_model::{LoweringClass, Standing, Target, Version, describe};
+use ptxgen_isa_model::{Form, Standing, Target, Version, describe};
 
 use super::needs::merged;
-use super::rules::{RULES, Weight};
+use super::rules::Weight;
 use super::{Checker, Code, Finding, Need, Needs};
 
 impl Checker<'_> {
@@ -56,7 +56,8 @@ impl Checker<'_> {
         let mut findings: Vec<_> = advisories
             .map(|rule| need.finding(rule, need.offsets))
             .collect();
-        findings.extend(emulation(need, target).map(|fault| finding(Code::Emulated, fault)));
+        let fault = need.form.and_then(|form| lowering_fault(form, target));
+        findings.extend(fault.map(|(code, fault)| finding(code, fault)));
         findings.extend(
             self.caveat(need, version)
                 .map(|fault| finding(Code::Deprecated, fault)),
@@ -102,14 +103,20 @@ impl Checker<'_> {
     }
 }
 
-/// A division is a long sequence everywhere, which is no news. A matrix product is expected to be
-/// one instruction.
-fn emulation(need: &Need<'_>, target: Target) -> Option<String> {
-    let lowerings = need.form?.lowering.as_ref()?;
-    let own = lowerings
-        .get(&target)
-        .filter(|own| own.class == LoweringClass::Emulated)?;
-    let least = lowerings.values().map(|lowering| lowering.count).min()?;
-    let is_slow = need.section?.is_matrix() || own.count >= least.max(1) * RULES.slowdown;
-    is_slow.then(|| format!("is emulated on {target}, by {} instructions", own.count))
+/// What is wrong with the code that the target has for a form.
+fn lowering_fault(form: &Form, target: Target) -> Option<(Code, String)> {
+    if form.trapping_targets().contains(&target) {
+        return Some((
+            Code::Traps,
+            format!("compiles to a trap on {target}, which stops the kernel"),
+        ));
+    }
+    let (_, slow) = form
+        .slow_lowerings()
+        .into_iter()
+        .find(|&(on, _)| on == target)?;
+    Some((
+        Code::Emulated,
+        format!("is emulated on {target}, by {} instructions", slow.count),
+    ))
 }

@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, MinMaxResult};
 use ptxgen_isa_model::portable::binding::describe_range;
-use ptxgen_isa_model::{Evidence, Form, LoweringClass, Manual, Target, describe};
+use ptxgen_isa_model::{Evidence, Form, Manual, Target, describe};
 use ptxgen_isa_rules::expand::Written;
 use serde::Serialize;
 
@@ -15,6 +15,8 @@ use crate::templates::escape::prose;
 pub(super) struct About {
     summary: Option<String>,
     emulated: Option<String>,
+    /// The targets on which it traps. Empty for most.
+    traps: String,
     deprecated: bool,
     caveat: Option<String>,
     /// Whether a call gets a warning, since it no longer does what its caller counts on.
@@ -34,6 +36,7 @@ impl About {
         Self {
             summary: section.summary.as_deref().map(prose),
             emulated: emulated(form),
+            traps: form.trapping_targets().iter().join(", "),
             deprecated: section.deprecated,
             caveat: wrapper.standing.caveat(),
             is_misleading: wrapper.standing.is_deprecated && wrapper.standing.has_no_effect,
@@ -46,11 +49,10 @@ impl About {
     }
 }
 
-/// The targets that emulate the form, and how many instructions that takes.
+/// The targets that emulate the form slowly, and how many instructions that takes.
 fn emulated(form: &Form) -> Option<String> {
-    let lowerings = form.lowering.as_ref()?.iter();
-    let (targets, counts): (Vec<Target>, Vec<u32>) = lowerings
-        .filter(|(_, lowering)| lowering.class == LoweringClass::Emulated)
+    let slow = form.slow_lowerings().into_iter();
+    let (targets, counts): (Vec<Target>, Vec<u32>) = slow
         .map(|(target, lowering)| (target, lowering.count))
         .unzip();
     let count = match counts.into_iter().unique().minmax() {

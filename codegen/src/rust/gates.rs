@@ -16,12 +16,14 @@ pub(super) struct Gate {
     pub in_words: String,
     /// `sm_90:7.8` for each target that has the forms.
     floors: String,
+    /// The targets among those on which they only trap.
+    traps: String,
 }
 
 /// Makes each gate once.
 pub(super) struct Gates<'a> {
     manual: &'a Manual,
-    by_floors: FxHashMap<(Floors, bool), Arc<Gate>>,
+    by_floors: FxHashMap<(Floors, bool, Vec<Target>), Arc<Gate>>,
     names: FxHashSet<String>,
 }
 
@@ -51,8 +53,8 @@ impl<'a> Gates<'a> {
         }
     }
 
-    pub fn of(&mut self, floors: &Floors, convergent: bool) -> Arc<Gate> {
-        let key = (floors.clone(), convergent);
+    pub fn of(&mut self, floors: &Floors, convergent: bool, traps: Vec<Target>) -> Arc<Gate> {
+        let key = (floors.clone(), convergent, traps);
         if let Some(gate) = self.by_floors.get(&key) {
             return gate.clone();
         }
@@ -64,6 +66,7 @@ impl<'a> Gates<'a> {
             convergent,
             in_words: describe::floors(floors, self.manual),
             floors: cells.join(" "),
+            traps: key.2.iter().join(" "),
         });
         self.by_floors.insert(key, gate.clone());
         gate

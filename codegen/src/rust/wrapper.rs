@@ -54,7 +54,7 @@ pub(super) fn wrap<'a>(
             operand_gates.push(OperandGate {
                 operand: found.operand,
                 written: found.written,
-                gate: gates.of(&found.floors, false),
+                gate: gates.of(&found.floors, false, Vec::new()),
             });
         }
         wrappers.push(Wrapper {
@@ -71,7 +71,11 @@ fn wrap_group(form: &Form, gates: &mut Gates<'_>) -> Option<Arc<WrappedGroup>> {
     let binding = named_binding(form).ok()?;
     Some(Arc::new(WrappedGroup {
         notation: notation::write(&binding),
-        gate: gates.of(&form.floors, binding.effects.convergent),
+        gate: gates.of(
+            &form.floors,
+            binding.effects.convergent,
+            form.trapping_targets(),
+        ),
         binding,
     }))
 }

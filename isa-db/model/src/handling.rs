@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::expr::glob;
 use crate::portable::binding::expand_selector;
-use crate::{Form, Isa, Section, read_curated_file};
+use crate::{Form, Isa, Operand, Section, Usage, read_curated_file};
 
 pub static HANDLING: LazyLock<Handling> = LazyLock::new(|| {
     read_curated_file(Handling::FILE, include_str!("handling.toml"))
@@ -23,6 +23,7 @@ pub struct Handling {
     pub matrix_instructions: Vec<MatrixInstructions>,
     pub unreadable_selectors: Vec<UnreadableSelector>,
     pub completions: Vec<Completion>,
+    usages: Vec<RealUse>,
     pub(crate) probes: Probes,
 }
 
@@ -60,6 +61,21 @@ pub struct Completion {
     /// With its operand, if it has one.
     pub wait: String,
     pub why: String,
+}
+
+/// How real code uses some forms.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RealUse {
+    spellings: Vec<String>,
+    #[serde(default)]
+    constants: BTreeMap<String, String>,
+    #[serde(default)]
+    pub uniform: Vec<String>,
+    #[serde(default)]
+    pub is_sequence: bool,
+    #[serde(rename = "why")]
+    _why: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -146,6 +162,25 @@ impl Handling {
         self.completions.iter().find(|rule| rule.matches(form))
     }
 
+    pub fn usages_of(&self, form: &Form) -> impl Iterator<Item = &RealUse> {
+        let matches = |rule: &&RealUse| {
+            rule.spellings
+                .iter()
+                .any(|it| glob(it, form.spelling.as_str()))
+        };
+        self.usages.iter().filter(matches)
+    }
+
+    /// The constant that real code writes for an operand that could also be a register.
+    pub fn usual_constant(&self, form: &Form, operand: &Operand) -> Option<&str> {
+        let constant = self
+            .usages_of(form)
+            .find_map(|rule| rule.constants.get(&operand.name));
+        constant
+            .filter(|_| operand.immediate == Usage::May)
+            .map(String::as_str)
+    }
+
     /// The rules that match nothing in `isa`, or that name a spelling which it lacks.
     pub fn dead_rules(&self, isa: &Isa) -> Vec<String> {
         let mut dead = Vec::new();
@@ -175,6 +210,11 @@ impl Handling {
                     form.spelling.as_str() == spelling
                 });
             }
+        }
+        for pattern in self.usages.iter().flat_map(|rule| &rule.spellings) {
+            expect("usages", pattern, &|form| {
+                glob(pattern, form.spelling.as_str())
+            });
         }
         for name in self.probes.special_registers.values() {
             expect("special_registers", name, &|form| {

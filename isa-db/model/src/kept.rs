@@ -5,7 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::{Form, Isa, Lowerings, Outcome, PerGroup, Proof, Spelling, Verdict, set_proofs};
+use crate::{
+    Disposition, Form, Isa, Lowerings, Outcome, PerGroup, Proof, Spelling, Verdict, set_proofs,
+};
 
 impl Isa {
     /// Gives its candidates what `earlier` has measured of them, over what they have now.
@@ -99,7 +101,12 @@ fn merged_lowerings(form: &Form, measured: &Arc<Lowerings>) -> Option<Arc<Loweri
         return form.lowering.clone();
     }
     let mut merged = form.lowering.as_deref().cloned().unwrap_or_default();
-    merged.extend(Lowerings::clone(measured));
+    // The built-in lowerings correct those of release 0.1.0, and leave out what cannot be measured.
+    let is_corrected = form.lowering.is_some() || form.disposition == Disposition::Strict;
+    let current = measured
+        .iter()
+        .filter(|(_, lowering)| !(lowering.is_outdated && is_corrected));
+    merged.extend(current.map(|(&target, lowering)| (target, lowering.clone())));
     merged.retain(|&target, _| form.floors.get(target).is_some());
     (!merged.is_empty()).then(|| Arc::new(merged))
 }

@@ -26,6 +26,11 @@ impl Target {
         Self { number, flavor }
     }
 
+    /// The same without its suffix: sm_90 for sm_90a.
+    pub const fn chip(self) -> Self {
+        Self::new(self.number, Flavor::Plain)
+    }
+
     /// The name without `sm_`: `90a`.
     pub fn short(self) -> String {
         let suffix = match self.flavor {

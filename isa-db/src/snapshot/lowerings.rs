@@ -25,6 +25,7 @@ impl Fact for AllLowerings {
                 count: count.parse()?,
                 opcodes: opcodes.split_whitespace().map(str::to_owned).collect(),
                 slow_path: slow_path == yes_or_no(true),
+                is_outdated: false,
             };
             let forms = self.0.of_shape(shape);
             for spelling in unfactor(spellings) {
@@ -46,7 +47,10 @@ impl Fact for AllLowerings {
     fn absorb(&mut self, form: &Form, shape: &str) {
         if let Some(lowerings) = &form.lowering {
             let held = self.0.entry(form, shape).or_default();
-            held.extend(Lowerings::clone(lowerings));
+            let current = lowerings
+                .iter()
+                .filter(|(_, lowering)| !lowering.is_outdated);
+            held.extend(current.map(|(&target, lowering)| (target, lowering.clone())));
         }
     }
 

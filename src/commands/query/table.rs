@@ -119,7 +119,7 @@ impl<'a> Place<'a> {
             .and_then(|verdict| verdict.message.as_deref());
         Self {
             floors: &form.floors,
-            lowering: lowering.filter(|&class| class == LoweringClass::Emulated),
+            lowering: lowering.filter(|&class| class >= LoweringClass::Emulated),
             refusal,
         }
     }

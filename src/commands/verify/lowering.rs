@@ -1,5 +1,6 @@
 //! Measures lowerings, and stores them.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_isa_db::{Form, Isa, Target};
 use ptxgen_toolchain::journal::Journal;
-use ptxgen_toolchain::lower::{Lowerer, representatives};
+use ptxgen_toolchain::lower::{Lowerer, measured_forms};
 use ptxgen_toolchain::ptxas::{Ptxas, ToolError};
 
 use super::Args;
@@ -20,18 +21,25 @@ const FORMS_IN_A_MODULE: usize = 200;
 
 pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result<()> {
     let lowerer = Lowerer::new(ptxas, args.nvdisasm.as_deref(), &isa.manual)?;
-    let forms = representatives(isa, &builtin::vocabulary()?);
+    let forms = measured_forms(isa, &builtin::vocabulary()?);
     let is_measured = |form: &Form, target| {
         form.lowering
             .as_ref()
-            .is_some_and(|known| known.contains_key(&target))
+            .and_then(|known| known.get(&target))
+            .is_some_and(|lowering| !lowering.is_outdated)
     };
+    // The targets of one chip get the same code, so the first stands for the others.
+    let mut chips = HashSet::new();
     let mut pieces: Vec<(Target, Vec<usize>)> = Vec::new();
     for target in isa.manual.targets.iter().map(|info| info.target) {
         let wanted = |form: &&Form| {
             lowerer.can_lower(form, target) && (args.force || !is_measured(form, target))
         };
-        let places = forms.iter().positions(wanted).collect_vec();
+        let places = forms
+            .iter()
+            .positions(wanted)
+            .filter(|&place| chips.insert((place, target.chip())))
+            .collect_vec();
         pieces.extend(
             places
                 .chunks(FORMS_IN_A_MODULE)
@@ -63,15 +71,25 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
     let (mut measured, mut failed) = (0, 0);
     for ((target, places), lowerings) in pieces.iter().zip(results) {
         for (&place, lowering) in places.iter().zip(lowerings) {
-            let Some(lowering) = lowering else {
-                failed += 1;
-                continue;
-            };
-            measured += 1;
-            Arc::make_mut(forms[place].lowering.get_or_insert_default()).insert(*target, lowering);
+            let form = &mut forms[place];
+            let targets = form.floors.iter().map(|(target, _)| target);
+            let alike = targets
+                .filter(|&other| other.chip() == target.chip() && lowerer.can_lower(form, other))
+                .collect_vec();
+            let known = Arc::make_mut(form.lowering.get_or_insert_default());
+            if let Some(lowering) = lowering {
+                measured += alike.len();
+                known.extend(alike.into_iter().map(|other| (other, lowering.clone())));
+            } else {
+                failed += alike.len();
+                known.retain(|other, _| !alike.contains(other));
+            }
         }
     }
-    if measured > 0 {
+    for form in &mut forms {
+        form.lowering.take_if(|known| known.is_empty());
+    }
+    if measured + failed > 0 {
         database.update(isa.manual.version, &forms)?;
     }
     journal.discard();
@@ -79,7 +97,7 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
     let (measured, forms) = (counted(measured, "lowering"), counted(forms.len(), "form"));
     Ok(writeln!(
         std::io::stdout(),
-        "ptxas {}: measured {measured} of {forms}; {failed} did not compile.",
+        "ptxas {}: measured {measured} of {forms}; {failed} could not be compiled or read.",
         ptxas.release()
     )?)
 }

@@ -29,8 +29,8 @@ pub struct Args {
     /// Also measure what this ptxas, or a newer one, has measured already
     #[arg(long)]
     force: bool,
-    /// Measure lowerings, in place of floors: every matrix form, and each operation and type of the
-    /// rest
+    /// Measure lowerings, in place of floors: every strict or matrix form, and each operation and
+    /// type of the rest
     #[arg(long)]
     lowerings: bool,
     /// The nvdisasm for --lowerings [default: beside ptxas, or found like it]

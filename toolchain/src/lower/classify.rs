@@ -2,6 +2,7 @@
 //! emulated.
 
 use itertools::Itertools;
+use ptxgen_isa_model::handling::HANDLING;
 use ptxgen_isa_model::probe::{MARK, SLOTS_START};
 use ptxgen_isa_model::{Form, Lowering, LoweringClass};
 
@@ -44,14 +45,18 @@ pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
         .collect_vec();
     let count = counted.len();
     let lacks_unit =
-        is_product(form) && !products.iter().any(|product| takes_inputs(form, product));
+        form.is_product() && !products.iter().any(|product| takes_inputs(form, product));
     // Beside such a product there is only its fence and its wait, or what lets one thread issue it.
-    let is_asynchronous_product = is_product(form) && form.contract.asynchronous;
-    let class = if path.calls || lacks_unit {
+    let is_asynchronous_product = form.is_product() && form.contract.asynchronous;
+    let is_sequence = HANDLING.usages_of(form).any(|rule| rule.is_sequence);
+    // `trap` and `brkpt` are meant to.
+    let class = if path.traps && !form.signature.operands.is_empty() {
+        LoweringClass::Traps
+    } else if path.calls || lacks_unit {
         LoweringClass::Emulated
     } else if count <= 1 || count == products.len() || is_asynchronous_product {
         LoweringClass::Native
-    } else if count <= LONGEST_SEQUENCE || is_product(form) {
+    } else if count <= LONGEST_SEQUENCE || is_sequence || form.is_product() {
         LoweringClass::Sequence
     } else {
         LoweringClass::Emulated
@@ -66,6 +71,7 @@ pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
         count: counted.len() as u32,
         opcodes,
         slow_path: path.slow_path,
+        is_outdated: false,
     };
     Lowered {
         lowering,
@@ -74,14 +80,6 @@ pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
             .map(|instruction| instruction.text.to_owned())
             .collect(),
     }
-}
-
-fn is_product(form: &Form) -> bool {
-    form.spelling
-        .as_str()
-        .split('.')
-        .take(2)
-        .any(|part| matches!(part, "mma" | "mma_async"))
 }
 
 /// Whether a matrix instruction takes the form's inputs as they are. The narrowest type of a form
@@ -126,12 +124,21 @@ fn counted_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruc
             || uses_mark
             || instruction.operands.ends_with("SR_TID.Z")
             || reaches_slot(instruction)
-            || instruction.guard == Some("@!UPT")
+            || is_padding(instruction)
+    };
+    // ptxas loops over the threads that issue a single thread's instruction. Real code elects one, and has no loop.
+    let has_such_loop = run
+        .iter()
+        .any(|instruction| instruction.opcode == "BRA.U.ANY");
+    let serves_threads_in_turn = |instruction: &Instruction<'_>| {
+        has_such_loop
+            && (instruction.opcode == "BRA.U.ANY"
+                || ["PLOP3", "ELECT"].contains(&instruction.base()))
     };
     let rest = run
         .iter()
         .copied()
-        .filter(|instruction| !is_probes(instruction))
+        .filter(|instruction| !is_probes(instruction) && !serves_threads_in_turn(instruction))
         .collect_vec();
     let counted = rest
         .iter()
@@ -169,13 +176,21 @@ fn counted_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruc
     counted
 }
 
-fn is_move(instruction: &Instruction<'_>) -> bool {
-    let from_uniform =
-        instruction.opcode == "IMAD.U32" && instruction.operands.contains(", RZ, RZ, UR");
-    from_uniform
-        || MOVES
-            .iter()
-            .any(|name| instruction.opcode.starts_with(name) && instruction.base() != "MOVM")
+/// Whether it never runs, and only fills a slot.
+pub(crate) fn is_padding(instruction: &Instruction<'_>) -> bool {
+    matches!(instruction.guard, Some("@!PT" | "@!UPT")) || instruction.base() == "NOP"
+}
+
+pub(crate) fn is_move(instruction: &Instruction<'_>) -> bool {
+    let Instruction {
+        opcode, operands, ..
+    } = *instruction;
+    let from_uniform = opcode == "IMAD.U32" && operands.contains(", RZ, RZ, UR");
+    let sets_constant = instruction.base() == "HFMA2" && operands.contains(", -RZ, RZ, ");
+    let negates = operands.contains("-R");
+    let is_listed =
+        MOVES.iter().any(|name| opcode.starts_with(name)) && instruction.base() != "MOVM";
+    from_uniform || sets_constant || (is_listed && !negates)
 }
 
 /// A load from a constant bank at an address in a register is `ld.const` or `ld.param` itself.

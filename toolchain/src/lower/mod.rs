@@ -1,9 +1,9 @@
 //! What forms become in machine code: compiles each in a kernel of its own, and reads that with
 //! nvdisasm.
 
-mod classify;
-mod sass;
-mod walk;
+pub(crate) mod classify;
+pub(crate) mod sass;
+pub(crate) mod walk;
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -11,17 +11,20 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use ptxgen_isa_model::probe::{Header, Kernel, Setting, compiling_module};
-use ptxgen_isa_model::{Form, Isa, Lowering, Manual, Symbol, Target, Version, Vocabulary};
+use ptxgen_isa_model::{
+    Disposition, Form, Isa, Lowering, Manual, Symbol, Target, Version, Vocabulary,
+};
 
 use ptxgen_ptxas::{Arch, Ptxas, Tool, ToolError};
-use sass::Listing;
+use rustc_hash::FxHashSet;
+use sass::{Instruction, Listing};
 
 const PATIENCE: Duration = Duration::from_secs(600);
 /// An instruction with no more forms than this has them all measured.
 const FEW_FORMS: usize = 100;
 
 pub struct Lowerer<'a> {
-    ptxas: &'a Ptxas,
+    pub(crate) ptxas: &'a Ptxas,
     nvdisasm: Tool,
     pub manual: &'a Manual,
     /// The newest `.version` that ptxas takes.
@@ -56,7 +59,7 @@ impl<'a> Lowerer<'a> {
         self.header(form, target).is_some()
     }
 
-    fn header(&self, form: &Form, target: Target) -> Option<(Header, Target)> {
+    pub(crate) fn header(&self, form: &Form, target: Target) -> Option<(Header, Target)> {
         let floor = form
             .floors
             .get(target)
@@ -99,7 +102,7 @@ impl<'a> Lowerer<'a> {
                     header,
                     &some
                         .iter()
-                        .map(|&&at| Kernel::single(name(at), forms[at]))
+                        .map(|&&at| Kernel::as_used(name(at), forms[at]))
                         .collect_vec(),
                 )
             };
@@ -109,10 +112,7 @@ impl<'a> Lowerer<'a> {
                         let text = self.disassemble(&report.cubin.unwrap_or_default())?;
                         let listing = Listing::read(&text);
                         for place in accepted.iter().map(|&index| places[index]) {
-                            let path = walk::walk(&listing, &name(place))
-                                .ok_or("nvdisasm shows no such kernel".to_owned());
-                            results[place] =
-                                path.map(|path| classify::classify(forms[place], &path));
+                            results[place] = read_kernel(forms[place], &listing, &name(place));
                         }
                         Ok(())
                     })?;
@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
         Ok(results)
     }
 
-    fn disassemble(&self, cubin: &[u8]) -> Result<String, ToolError> {
+    pub(crate) fn disassemble(&self, cubin: &[u8]) -> Result<String, ToolError> {
         let file = tempfile::NamedTempFile::with_suffix(".cubin")?;
         std::fs::write(&file, cubin)?;
         let arguments = [
@@ -140,8 +140,31 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-/// The forms whose lowering the snapshot holds: all those of a matrix instruction or a small one,
-/// and of any other the plainest for each operation and type.
+fn read_kernel(form: &Form, listing: &Listing<'_>, kernel: &str) -> Result<Lowered, String> {
+    let path = walk::walk(listing, kernel).ok_or("nvdisasm shows no such kernel")?;
+    if !path.instructions.iter().all(Instruction::is_readable) {
+        return Err("not measured: nvdisasm does not show all of its code".to_owned());
+    }
+    Ok(classify::classify(form, &path))
+}
+
+/// The forms whose lowering the snapshot holds: the strict ones, and the [`representatives`].
+pub fn measured_forms<'a>(isa: &'a Isa, vocabulary: &Vocabulary) -> Vec<&'a Form> {
+    let chosen: FxHashSet<*const Form> = representatives(isa, vocabulary)
+        .into_iter()
+        .map(std::ptr::from_ref)
+        .collect();
+    let is_wanted = |form: &&Form| {
+        form.disposition == Disposition::Strict || chosen.contains(&std::ptr::from_ref(*form))
+    };
+    isa.forms
+        .iter()
+        .chain(&isa.registers)
+        .filter(is_wanted)
+        .collect()
+}
+
+/// All the forms of a matrix instruction or a small one, and of any other the plainest for each operation and type.
 pub fn representatives<'a>(isa: &'a Isa, vocabulary: &Vocabulary) -> Vec<&'a Form> {
     let is_plain = |form: &&Form| {
         form.signature

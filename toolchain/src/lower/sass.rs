@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+const INSTRUCTION_BYTES: usize = 16;
+
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Instruction<'a> {
+pub(crate) struct Instruction<'a> {
     /// All of it but the semicolon.
     pub text: &'a str,
     /// Such as `@!P0`.
@@ -14,6 +16,18 @@ pub(super) struct Instruction<'a> {
 }
 
 impl<'a> Instruction<'a> {
+    /// It stands for one that nvdisasm has left out of the listing, or for code that is elsewhere, such as the driver's.
+    pub const UNREADABLE: Self = Self {
+        text: "?",
+        guard: None,
+        opcode: "?",
+        operands: "",
+    };
+
+    pub fn is_readable(&self) -> bool {
+        self.opcode != Self::UNREADABLE.opcode
+    }
+
     fn read(line: &'a str) -> Option<Self> {
         let text = line
             .strip_prefix("/*")?
@@ -62,7 +76,7 @@ impl<'a> Instruction<'a> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Listing<'a> {
+pub(crate) struct Listing<'a> {
     pub instructions: Vec<Instruction<'a>>,
     /// The place of the instruction after each label.
     pub labels: FxHashMap<&'a str, usize>,
@@ -71,13 +85,26 @@ pub(super) struct Listing<'a> {
 impl<'a> Listing<'a> {
     pub fn read(text: &'a str) -> Self {
         let mut listing = Self::default();
+        let mut next_address = 0;
         for line in text.lines().map(str::trim) {
             if let Some(label) = line.strip_suffix(':') {
                 listing.labels.insert(label, listing.instructions.len());
-            } else {
-                listing.instructions.extend(Instruction::read(line));
+            } else if let Some((address, instruction)) =
+                address_in(line).zip(Instruction::read(line))
+            {
+                // Each function starts at 0 again.
+                let skipped = address.saturating_sub(next_address) / INSTRUCTION_BYTES;
+                listing
+                    .instructions
+                    .extend(std::iter::repeat_n(Instruction::UNREADABLE, skipped));
+                listing.instructions.push(instruction);
+                next_address = address + INSTRUCTION_BYTES;
             }
         }
         listing
     }
+}
+
+fn address_in(line: &str) -> Option<usize> {
+    usize::from_str_radix(line.strip_prefix("/*")?.split_once("*/")?.0, 16).ok()
 }

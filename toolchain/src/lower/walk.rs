@@ -6,20 +6,30 @@ use super::sass::{Instruction, Listing};
 const MOST_STEPS: usize = 20_000;
 
 #[derive(Debug, Default)]
-pub(super) struct Path<'a> {
+pub(crate) struct Path<'a> {
     /// Without the calls and returns.
     pub instructions: Vec<Instruction<'a>>,
     /// Whether every input goes through a subroutine.
     pub calls: bool,
     /// Whether some inputs do.
     pub slow_path: bool,
+    /// Whether it ends in a trap.
+    pub traps: bool,
 }
 
-pub(super) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> {
-    let (mut path, mut returns) = (Path::default(), Vec::new());
-    let mut at = *listing.labels.get(kernel)?;
+pub(crate) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> {
+    Some(walk_between(
+        listing,
+        *listing.labels.get(kernel)?,
+        usize::MAX,
+    ))
+}
+
+/// From the instruction at `start` to the exit, or until that at `end`.
+pub(crate) fn walk_between<'a>(listing: &Listing<'a>, start: usize, end: usize) -> Path<'a> {
+    let (mut path, mut returns, mut at) = (Path::default(), Vec::new(), start);
     for _ in 0..MOST_STEPS {
-        let Some(&instruction) = listing.instructions.get(at) else {
+        let Some(&instruction) = listing.instructions.get(at).filter(|_| at != end) else {
             break;
         };
         let destination = instruction
@@ -31,6 +41,11 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> 
         at += 1;
         match (instruction.base(), destination) {
             ("EXIT", _) if is_certain => break,
+            ("BPT", _) if is_certain => {
+                path.instructions.push(instruction);
+                path.traps = true;
+                break;
+            }
             ("RET", _) if instruction.guard.is_none() => match returns.pop() {
                 Some(after_call) => at = after_call,
                 None => break,
@@ -39,13 +54,19 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> 
                 path.calls = true;
                 returns.push(std::mem::replace(&mut at, routine));
             }
-            ("CALL", _) => path.slow_path = true,
+            ("CALL" | "BRX" | "JMX", None) if instruction.guard.is_none() => {
+                path.instructions.push(Instruction::UNREADABLE);
+                break;
+            }
+            ("CALL", _) => path.slow_path |= !is_trap(&instruction),
             ("BRA", Some(onward)) if is_certain && onward >= at => at = onward,
             // A loop is counted once, and the one that ends every kernel not at all.
             ("BRA", Some(back)) if is_certain && back + 1 == at => break,
             ("BRA", Some(onward)) if onward >= at => {
                 path.instructions.push(instruction);
-                if calls_soon(listing, at, onward) {
+                if traps_unless_taken(listing, at, &instruction) {
+                    at = onward;
+                } else if calls_soon(listing, at, onward) {
                     (path.slow_path, at) = (true, onward);
                 } else {
                     path.slow_path |= calls_soon(listing, onward, usize::MAX);
@@ -54,16 +75,36 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> 
             _ => path.instructions.push(instruction),
         }
     }
-    Some(path)
+    path
+}
+
+/// ptxas checks some operands, and calls a routine of such a name if they are wrong.
+fn is_trap(instruction: &Instruction<'_>) -> bool {
+    let calls_trap = instruction.base() == "CALL" && instruction.operands.contains("_trap");
+    calls_trap || instruction.base() == "BPT"
+}
+
+/// Whether the code from `start` comes to a trap, past no other choice than more tests for the same `branch`.
+fn traps_unless_taken(listing: &Listing<'_>, start: usize, branch: &Instruction<'_>) -> bool {
+    let is_same_branch = |it: &Instruction<'_>| {
+        it.base() == "BRA" && it.guard.is_some() && it.label() == branch.label()
+    };
+    let end = branch
+        .label()
+        .and_then(|label| listing.labels.get(label))
+        .map_or(0, |&end| end);
+    let mut code = listing.instructions.iter().take(end).skip(start);
+    let first = code.find(|it| changes_flow(it) && !is_same_branch(it));
+    first.is_some_and(|it| is_trap(it) && it.guard.is_none())
 }
 
 /// Whether the straight code from `start` makes a call before `end`.
 fn calls_soon(listing: &Listing<'_>, start: usize, end: usize) -> bool {
-    let mut code = listing
-        .instructions
-        .iter()
-        .take(end)
-        .skip(start)
-        .map(Instruction::base);
-    code.find(|base| ["CALL", "BRA", "EXIT", "RET"].contains(base)) == Some("CALL")
+    let mut code = listing.instructions.iter().take(end).skip(start);
+    code.find(|it| changes_flow(it))
+        .is_some_and(|it| it.base() == "CALL" && !is_trap(it))
+}
+
+fn changes_flow(instruction: &Instruction<'_>) -> bool {
+    ["CALL", "BRA", "EXIT", "RET", "BPT"].contains(&instruction.base())
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 pub use floors::{cuda, floors, floors_identifier, targets};
 
-use crate::{Contract, Lowering, Operand, OperandKind, Usage};
+use crate::{Contract, Lowering, LoweringClass, Operand, OperandKind, Usage};
 
 /// Such as `reads memory, convergent; unsafe`.
 pub fn contract(contract: &Contract) -> String {
@@ -43,8 +43,12 @@ pub fn lowering(
         count,
         opcodes,
         slow_path,
+        ..
     }: &Lowering,
 ) -> String {
+    if *class == LoweringClass::Traps {
+        return "traps: there is no code for it, and the kernel stops".to_owned();
+    }
     let slow_path = if *slow_path { " and a slow path" } else { "" };
     match count {
         0 => format!("{class}, with no instruction of its own"),

@@ -23,6 +23,7 @@ pub struct Kernel<'a> {
     pub name: String,
     setting: Setting,
     forms: Vec<&'a Form>,
+    is_as_used: bool,
 }
 
 impl<'a> Kernel<'a> {
@@ -31,6 +32,16 @@ impl<'a> Kernel<'a> {
             name: name.into(),
             setting: Setting::of(form),
             forms: vec![form],
+            is_as_used: false,
+        }
+    }
+
+    /// A kernel that has the form as real code does: with its usual constants, and with parameters for the operands that are
+    /// the same across a warp.
+    pub fn as_used(name: impl Into<String>, form: &'a Form) -> Self {
+        Self {
+            is_as_used: true,
+            ..Self::single(name, form)
         }
     }
 
@@ -64,14 +75,22 @@ pub fn compiling_module(header: Header, kernels: &[Kernel<'_>]) -> Module {
     let settings = kernels.iter().map(|kernel| &kernel.setting);
     let mut module = Module::new(&Preamble::new(header, settings));
     for kernel in kernels {
-        let parameters = [".param .u64 input", ".param .u64 output"];
+        let mut parameters = vec![".param .u64 input", ".param .u64 output"];
+        parameters.extend(
+            kernel
+                .is_as_used
+                .then_some(".param .align 16 .b8 uniform[512]"),
+        );
         let head = FunctionHead::new(&kernel.name, &kernel.setting, &parameters, header.version);
         module.open(&head);
         module.line(".reg .b64 %common, %in, %out;");
         module.line("ld.param.u64 %common, [input];");
         module.line("{ .reg .b32 %low, %high; mov.b64 {%low, %high}, %common; mov.u32 %low, %tid.z; mov.b64 %in, {%low, %high}; }");
         module.line("ld.param.u64 %out, [output];");
-        let mut body = Body::default();
+        let mut body = Body {
+            is_as_used: kernel.is_as_used,
+            ..Body::default()
+        };
         for form in &kernel.forms {
             body.block(form);
             module.form(body.lines.iter().map(String::as_str));
@@ -82,12 +101,26 @@ pub fn compiling_module(header: Header, kernels: &[Kernel<'_>]) -> Module {
     module
 }
 
+/// Where an input comes from.
+#[derive(Clone, Copy)]
+enum Source {
+    OwnSlot,
+    CommonSlot,
+    /// Only so does ptxas know that it is the same across a warp.
+    Parameter,
+}
+
+/// An operand of more registers than this is data, and not such as a tensor's coordinates.
+const MOST_PARAMETERS: u16 = 8;
+
 #[derive(Default)]
 struct Body {
     /// The lines of the latest block.
     lines: Vec<String>,
     loads: usize,
     stores: usize,
+    is_as_used: bool,
+    parameters: usize,
 }
 
 impl Body {
@@ -98,7 +131,11 @@ impl Body {
             counts,
             declaration,
             label,
-        } = Statement::new(form, None);
+        } = if self.is_as_used {
+            Statement::as_used(form)
+        } else {
+            Statement::new(form, None)
+        };
         let completion = HANDLING.completion_of(form);
         self.lines = vec!["{".to_owned(), ".reg .b32 %t;".to_owned()];
         self.lines.extend(declarations(counts).chain(declaration));
@@ -111,11 +148,7 @@ impl Body {
             .iter()
             .filter(|register| register.direction != Direction::Out)
         {
-            let base = if is_uniform(form, *operand) {
-                "%common"
-            } else {
-                "%in"
-            };
+            let base = self.source_of(form, *operand);
             if *bits == 1 {
                 self.load("%t", 32, base);
                 self.lines.push(format!("setp.eq.b32 {name}, %t, {MARK};"));
@@ -124,7 +157,7 @@ impl Body {
             }
         }
         if form.contract.carry_in {
-            self.load("%t", 32, "%in");
+            self.load("%t", 32, Source::OwnSlot);
             self.lines.push(format!("add.cc.u32 %t, %t, {MARK};"));
         }
         if let Some(fence) = completion.and_then(|completion| completion.fence.as_ref()) {
@@ -154,8 +187,36 @@ impl Body {
         self.lines.push("}".to_owned());
     }
 
+    fn source_of(&self, form: &Form, index: usize) -> Source {
+        let operand = &form.signature.operands[index];
+        let is_usually_uniform = HANDLING
+            .usages_of(form)
+            .any(|rule| rule.uniform.contains(&operand.name));
+        match (
+            is_uniform(form, index) || is_usually_uniform,
+            self.is_as_used
+                && operand.count <= MOST_PARAMETERS
+                && operand.direction == Direction::In,
+        ) {
+            (false, _) => Source::OwnSlot,
+            (true, false) => Source::CommonSlot,
+            (true, true) => Source::Parameter,
+        }
+    }
+
     /// The load is volatile, so that a `selp` cannot become a choice of which load to make.
-    fn load(&mut self, register: &str, bits: u16, base: &str) {
+    fn load(&mut self, register: &str, bits: u16, source: Source) {
+        let base = match source {
+            Source::OwnSlot => "%in",
+            Source::CommonSlot => "%common",
+            Source::Parameter => {
+                let offset = SLOT_BYTES * self.parameters;
+                self.lines
+                    .push(format!("ld.param.b{bits} {register}, [uniform+{offset}];"));
+                self.parameters += 1;
+                return;
+            }
+        };
         self.lines.push(format!(
             "ld.volatile.global.b{bits} {register}, [{base}+{}];",
             SLOTS_START + SLOT_BYTES * self.loads

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::setting::special_register;
+use crate::handling::HANDLING;
 use crate::layout::Decoration;
 use crate::{Direction, Form, Operand, OperandKind, Space, Symbol, Usage, Values};
 
@@ -103,10 +104,22 @@ pub(super) struct Statement {
 
 impl Statement {
     pub fn new(form: &Form, variation: Option<&Variation>) -> Self {
+        Self::write(form, variation, false)
+    }
+
+    /// With the constants that real code has.
+    pub fn as_used(form: &Form) -> Self {
+        Self::write(form, None, true)
+    }
+
+    fn write(form: &Form, variation: Option<&Variation>, is_as_used: bool) -> Self {
         let mut statement = Self::default();
         let write_element = |index: usize, operand: &Operand, element: u16| {
             let varied = variation.filter(|variation| variation.operand == index);
             let change = varied.map(|variation| &variation.change);
+            if is_as_used && let Some(usual) = HANDLING.usual_constant(form, operand) {
+                return usual.to_owned();
+            }
             match (change, operand.kind()) {
                 (Some(Change::Sink), _) if element == 0 => "_".to_owned(),
                 (Some(&Change::Immediate(value)), _) => constant(operand, value),
@@ -233,4 +246,24 @@ fn decoration(operand: &Operand, change: Option<&Change>) -> Decoration {
         None => {}
     }
     decoration
+}
+
+impl Form {
+    /// Its statement as real code has it. `register` names each register, given the operand's index and the register's
+    /// within it.
+    pub fn usual_statement(&self, mut register: impl FnMut(usize, u16) -> String) -> String {
+        let element = |index: usize, operand: &Operand, element: u16| match HANDLING
+            .usual_constant(self, operand)
+        {
+            Some(usual) => usual.to_owned(),
+            None if operand.is_register() => register(index, element),
+            None => constant(
+                operand,
+                operand.range.as_ref().map_or(ANY_IMMEDIATE, Values::first),
+            ),
+        };
+        self.decorated_statement(element, |index| {
+            decoration(&self.signature.operands[index], None)
+        })
+    }
 }

@@ -1,8 +1,8 @@
 //! Finds out what the build is for, and tells the crate which forms it lacks.
 //!
-//! It sets `lacks = "GATE"` for each gate that the build does not pass, and `omitted = "FEATURE"`
-//! for each opcode that `PTX_OPCODES` leaves out. It writes the errors for those gates to
-//! `gates.rs`.
+//! It sets `lacks = "GATE"` for each gate that the build does not pass, `traps = "GATE"` for each
+//! whose forms trap on its target, and `omitted = "FEATURE"` for each opcode that `PTX_OPCODES` leaves out. It
+//! writes the errors and warnings for those gates to `gates.rs`.
 
 mod build;
 mod gates;
@@ -15,7 +15,7 @@ use build::{Build, HELPER_FLAG};
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
-    println!("cargo::rustc-check-cfg=cfg(lacks, omitted, values(any()))");
+    println!("cargo::rustc-check-cfg=cfg(lacks, omitted, traps, values(any()))");
     if env::var("CARGO_CFG_TARGET_ARCH").as_deref() != Ok("nvptx64") {
         return;
     }
@@ -43,6 +43,9 @@ fn configure() -> Result<(), String> {
     for refusal in &refusals {
         println!("cargo::rustc-cfg=lacks=\"{}\"", refusal.gate);
     }
+for gate in build.iter().flat_map(gates::trapping) {
+println!("cargo::rustc-cfg=traps=\"{gate}\"");
+}
     let path = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?).join("gates.rs");
     fs::write(&path, gates::source(&refusals, build.as_ref()))
         .map_err(|error| format!("cannot write {}: {error}", path.display()))
