@@ -11,6 +11,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::layouts::{Layout, Tile};
+use crate::timing::Benchmark;
 
 pub const SUITE: &str = "suite.json.gz";
 pub const RESULTS: &str = "results.json.gz";
@@ -48,6 +49,9 @@ pub struct Case {
     /// If there are any, the case proves them and not the form.
     #[serde(default)]
     pub layouts: Vec<Layout>,
+    /// If there is one, the case times the form.
+    #[serde(default)]
+    pub benchmark: Option<Benchmark>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -71,9 +75,19 @@ pub struct Results {
     /// A form has one for each value of its selector.
     #[serde(default)]
     pub layouts: Vec<(Subject, Outcome)>,
+    #[serde(default)]
+    pub timings: Vec<(Subject, Benchmark, Outcome)>,
 }
 
-/// Each but the last has its reason.
+impl Results {
+    /// Whether no planted error was missed. A run of benchmarks has none.
+    pub fn is_trustworthy(&self) -> bool {
+        self.caught_planted_swap
+            || (self.cases.is_empty() && self.layouts.is_empty() && !self.timings.is_empty())
+    }
+}
+
+/// A text is the reason.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
@@ -83,6 +97,8 @@ pub enum Outcome {
     Mismatch(String),
     Executes(String),
     Validated,
+    /// A benchmark took so many cycles.
+    Timed(u64),
 }
 
 pub fn write_compressed(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -11,7 +11,9 @@ mod device;
 pub mod layouts;
 pub mod ordinary;
 mod reference;
+mod report;
 mod runner;
+pub mod timing;
 mod trial;
 
 pub use runner::main;

@@ -14,7 +14,8 @@ use clap::Parser;
 use crate::bundle::{self, Case, Outcome, Results, Suite};
 use crate::cuda::Gpu;
 use crate::device::Unsupported;
-use crate::{layouts, reference};
+use crate::report::report;
+use crate::{layouts, reference, timing};
 
 /// Runs a bundle that `ptxgen gpu bundle` built. It needs only the NVIDIA driver.
 #[derive(Debug, Parser)]
@@ -91,6 +92,13 @@ fn run(args: &Args) -> Result<ExitCode> {
     let (planted, cases): (Vec<_>, Vec<_>) = outcomes
         .into_iter()
         .partition(|&(index, _)| suite.cases[index].planted);
+    let (timings, cases): (Vec<_>, Vec<_>) = cases
+        .into_iter()
+        .partition(|&(index, _)| suite.cases[index].benchmark.is_some());
+    let with_benchmark = |(index, outcome): (usize, Outcome)| {
+        let case = &suite.cases[index];
+        Some((case.subject.clone(), case.benchmark.clone()?, outcome))
+    };
     let (cases, layouts): (Vec<_>, Vec<_>) = cases
         .into_iter()
         .partition(|&(index, _)| suite.cases[index].layouts.is_empty());
@@ -109,6 +117,7 @@ fn run(args: &Args) -> Result<ExitCode> {
         caught_planted_swap: !planted.is_empty() && planted.iter().all(is_caught),
         cases: cases.into_iter().map(with_subject).collect(),
         layouts: layouts.into_iter().map(with_subject).collect(),
+        timings: timings.into_iter().filter_map(with_benchmark).collect(),
         isa: suite.isa,
         target: suite.target,
         device,
@@ -201,7 +210,9 @@ fn work(folder: &Path, suite: &Suite) -> Result<()> {
         .into_iter()
         .filter_map(|index| suite.cases.get(index))
     {
-        let judged = if case.layouts.is_empty() {
+        let judged = if let (Some(benchmark), None) = (&case.benchmark, &case.skip) {
+            timing::measure(case, benchmark, &mut gpu)
+        } else if case.layouts.is_empty() {
             reference::judge(case, &suite.cases, &mut gpu)
         } else {
             layouts::judge(case, suite, &mut gpu)
@@ -215,54 +226,6 @@ fn work(folder: &Path, suite: &Suite) -> Result<()> {
         writeln!(out, "{}", serde_json::to_string(&outcome)?)?;
     }
     Ok(())
-}
-
-/// Returns whether all is well.
-fn report(results: &Results, time: Duration, path: &Path) -> Result<bool> {
-    const MOST_LISTED: usize = 40;
-    let mut out = std::io::stdout().lock();
-    let count = |wanted: fn(&Outcome) -> bool| {
-        results
-            .cases
-            .iter()
-            .filter(|(_, outcome)| wanted(outcome))
-            .count()
-    };
-    let failures =
-        results.cases.iter().chain(&results.layouts).filter_map(
-            |(subject, outcome)| match outcome {
-                Outcome::Fault(why) | Outcome::Mismatch(why) => {
-                    Some(format!("{} {}: {why}", subject.spelling, subject.shape))
-                }
-                _ => None,
-            },
-        );
-    for failure in failures.clone().take(MOST_LISTED) {
-        writeln!(out, "{failure}")?;
-    }
-    let failed = failures.count();
-    writeln!(
-        out,
-        "{} ({}), in {time:.0?}: {} validated, {} only executed, {} skipped, {} checks of layouts passed, {failed} failed. The planted errors were {}.\n\
-         `ptxgen gpu record {}` takes the results into the database.",
-        results.device,
-        results.driver,
-        count(|outcome| *outcome == Outcome::Validated),
-        count(|outcome| matches!(outcome, Outcome::Executes(_))),
-        count(|outcome| matches!(outcome, Outcome::Skipped(_))),
-        results
-            .layouts
-            .iter()
-            .filter(|(_, outcome)| *outcome == Outcome::Validated)
-            .count(),
-        if results.caught_planted_swap {
-            "caught"
-        } else {
-            "NOT all caught"
-        },
-        path.display(),
-    )?;
-    Ok(failed == 0 && results.caught_planted_swap)
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 pub mod journal;
 pub mod lower;
+pub mod timing;
 pub mod verify;
 
 pub use {ptxgen_builder as build, ptxgen_ptxas as ptxas};

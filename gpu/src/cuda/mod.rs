@@ -103,7 +103,7 @@ impl Gpu {
                 Unsupported
             );
             loaded.result().context("cannot load the module")?;
-            if case.instruction != ordinary::INSTRUCTION {
+            if case.instruction != ordinary::INSTRUCTION && case.benchmark.is_none() {
                 sys::cuModuleGetGlobal_v2(&mut address, &mut size, module, c"constants".as_ptr())
                     .result()?;
                 let size = size.min(self.parameter.len());

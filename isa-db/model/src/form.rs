@@ -3,6 +3,7 @@ use std::sync::Arc;
 use strum::{IntoStaticStr, VariantArray};
 
 use super::fragment::Fragments;
+use super::timing::Timings;
 use super::{Contract, Disposition, Floors, Lowerings, Proof, Signature, Spelling, Verdict, words};
 
 /// A rule's place in its manual: indices into `Manual::sections` and `Section::rules`.
@@ -50,6 +51,7 @@ pub struct Form {
     pub proof: Option<Arc<Proof>>,
     /// The layouts of the operands that hold a matrix.
     pub fragments: Option<Arc<Fragments>>,
+    pub timing: Option<Arc<Timings>>,
 }
 
 impl Form {
@@ -74,6 +76,7 @@ impl Form {
             lowering: None,
             proof: None,
             fragments: None,
+            timing: None,
         }
     }
 
@@ -92,12 +95,14 @@ impl Form {
             lowering,
             proof,
             fragments,
+            timing,
         } = self;
         *rule == other.rule
             && *disposition == other.disposition
             && *contract == other.contract
             && *floors == other.floors
             && *lowering == other.lowering
+            && *timing == other.timing
             && *proof == other.proof
             && *fragments == other.fragments
             && *verdict == other.verdict

@@ -25,7 +25,13 @@ impl Groups {
         // Hashing whole floors and lowerings would take longer than comparing the few groups that
         // agree in this much.
         let floors = (form.floors.iter().next(), form.floors.iter().next_back());
-        let hash = FxBuildHasher.hash_one((form.rule, &form.signature, floors, form.evidence()));
+        let hash = FxBuildHasher.hash_one((
+            form.rule,
+            &form.signature,
+            floors,
+            form.evidence(),
+            &form.timing,
+        ));
         let similar = self.by_hash.entry(hash).or_default();
         let found = similar
             .iter()

@@ -33,6 +33,9 @@ impl Isa {
                 if let Some(measured) = earlier_form(form).and_then(|it| it.lowering.as_ref()) {
                     form.lowering = merged_lowerings(form, measured);
                 }
+                if let Some(measured) = earlier_form(form).and_then(|it| it.timing.as_deref()) {
+                    Arc::make_mut(form.timing.get_or_insert_default()).extend(measured.clone());
+                }
                 if let Some(earlier) = earlier_form(form).and_then(|it| it.fragments.as_ref())
                     && let Some(run) = &earlier.validated_by
                 {

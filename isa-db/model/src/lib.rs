@@ -10,6 +10,7 @@ pub mod lookup;
 pub mod manifest;
 pub mod portable;
 pub mod probe;
+pub mod timing;
 
 mod binding;
 mod clause;

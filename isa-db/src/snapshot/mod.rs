@@ -10,6 +10,7 @@ mod manual;
 mod proofs;
 mod runs;
 mod text;
+mod timings;
 mod verdicts;
 
 pub use ptxgen_isa_model::{factor, unfactor};
@@ -29,6 +30,7 @@ fn facts() -> Vec<Box<dyn Fact>> {
         Box::<verdicts::Verdicts>::default(),
         Box::<lowerings::AllLowerings>::default(),
         Box::<proofs::Proofs>::default(),
+        Box::<timings::AllTimings>::default(),
         Box::<fragments::FragmentProofs>::default(),
     ]
 }

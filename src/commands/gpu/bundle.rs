@@ -1,33 +1,24 @@
-//! Generates the suite's kernel crates, and builds them into a bundle.
+//! Builds a bundle: a folder of cubins, a list of cases and the program that runs them.
 
-use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use itertools::Itertools;
-use ptxgen::build::{Builder, Ptxas};
+use ptxgen::build::Ptxas;
 use ptxgen::builtin;
-use ptxgen_codegen::rust::{self, BindingHashes};
-use ptxgen_codegen::suite::{self, Call, Kernel, Route};
-use ptxgen_codegen::{output, templates::Templates};
-use ptxgen_gpu::bundle::{self, Case, Subject, Suite};
-use ptxgen_gpu::ordinary;
-use ptxgen_isa_db::{Disposition, Flavor, Form, Isa, Target};
-use ptxgen_toolchain::journal::Journal;
+use ptxgen_gpu::bundle::{self, Suite};
+use ptxgen_isa_db::{Disposition, Flavor, Form, Target};
+use ptxgen_toolchain::lower::Lowerer;
+use ptxgen_toolchain::timing::timed_forms;
 
-use super::layouts;
-use crate::database::{Database, cache_folder};
+use super::{layouts, proofs, timings};
+use crate::database::Database;
 use crate::filters::Filters;
 use crate::output::counted;
-use crate::progress::Bar;
 
 const DEFAULT_TARGET: Target = Target::new(90, Flavor::Arch);
-const CUBIN: &str = ".cubin.gz";
-const KERNELS_IN_A_MODULE: usize = 40;
-/// The form whose operands are also passed the wrong way round.
-const PLANTED: &str = "sub.s32";
+pub const CUBIN: &str = ".cubin.gz";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -41,16 +32,23 @@ pub struct Args {
     /// The ptxas to compile with [default: on PATH, under CUDA_HOME or where pip put it]
     #[arg(long, value_name = "PATH")]
     ptxas: Option<PathBuf>,
+    /// Build microbenchmarks of latency and throughput, in place of the checks of results
+    #[arg(long)]
+    timings: bool,
+    /// The nvdisasm for --timings [default: beside ptxas, or found like it]
+    #[arg(long, value_name = "PATH", requires = "timings")]
+    nvdisasm: Option<PathBuf>,
     #[command(flatten)]
     filters: Filters,
 }
 
 const EXAMPLES: &str = "\
---target is the GPU's own, sm_90 or later; the default is sm_90a. With no other filter, the bundle also
-compares ordinary Rust on the GPU and the CPU.
+--target is the GPU's own; the default is sm_90a. The checks need sm_90 or later, and with no other filter
+they also compare ordinary Rust on the GPU and the CPU.
 
 Examples:
   ptxgen gpu bundle --out suite
+  ptxgen gpu bundle --timings --target sm_89 --out timings
   ptxgen gpu bundle --target sm_120a --opcode mma,cvt --out suite";
 
 pub fn run(args: &Args, database: &Database) -> Result<()> {
@@ -78,124 +76,55 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         .target
         .unwrap_or(DEFAULT_TARGET);
     ensure!(
-        target.number >= DEFAULT_TARGET.number,
+        args.timings || target.number >= DEFAULT_TARGET.number,
         "the suite runs its cases in clusters, so it needs sm_90 or later"
     );
     let ptxas = Ptxas::find(args.ptxas.as_deref())?;
     let version = ptxas.newest_version(&whole.manual)?;
-
-    let forms = chosen.forms.iter().chain(&chosen.registers);
-    let forms = forms.filter(|form| {
+    let is_usable = |form: &&Form| {
         form.disposition <= Disposition::Generic && form.floors.allows(target, version)
-    });
-    let (forms, skipped): (Vec<&Form>, _) = sample(forms.collect(), args.sample)
-        .into_iter()
-        .partition(|form| suite::skip_reason(form).is_none());
-    let call = |form| Call::new(form, Route::Function, true);
-    let planted = whole
-        .forms
-        .iter()
-        .find(|form| form.spelling.as_str() == PLANTED)
-        .and_then(call);
-    let planted = planted
-        .with_context(|| format!("the ISA has no {PLANTED}"))?
-        .with_swapped_operands();
-    let mut kernels = vec![Kernel::single("planted".to_owned(), planted)];
-    let mut calls = forms.into_iter().filter_map(call).collect_vec();
-    calls.extend(calls.iter().flat_map(layouts::other_calls).collect_vec());
-    kernels.extend(Kernel::pack(calls));
-    let modules = kernels
-        .chunks(KERNELS_IN_A_MODULE)
-        .enumerate()
-        .collect_vec();
-
-    // Cargo rebuilds only what changed here since the last bundle.
-    let work = cache_folder()
-        .context("there is no cache folder; set PTXGEN_CACHE")?
-        .join(format!("suite-{target}"));
-    let (vocabulary, templates) = (
-        builtin::vocabulary()?,
-        Templates::new(builtin::template_files())?,
-    );
-    output::write(
-        &work,
-        &[rust::generate(&whole, None, &vocabulary, &templates)?],
-    )?;
-    let staged = tempfile::tempdir_in(&work)?;
-    let bar = Bar::new();
-    Journal::new(None, [""], &|stage, done, total| {
-        bar.show(stage, done, total)
-    })
-    .stage("building", &modules, |&(index, kernels)| {
-        let folder = work.join(format!("module-{index}"));
-        output::write(
-            &folder,
-            &[suite::generate(
-                kernels,
-                "../ptx",
-                Some(ptxgen_gpu::CONTROL_SOURCE),
-                &vocabulary,
-                &templates,
-            )?],
-        )?;
-        let lane = work.join(format!(
-            "target-{}",
-            rayon::current_thread_index().unwrap_or(0)
-        ));
-        let module = Builder::new(&folder, target)
-            .ptx(version)
-            .target_dir(lane)
-            .quiet(true)
-            .build()?;
-        let cubins = kernels
-            .iter()
-            .map(|kernel| (cubin_name(index, kernel), kernel.name.clone()))
-            .into_group_map();
-        cubins.iter().try_for_each(|(name, kernels)| {
-            let assembly = module
-                .assemble_some(&ptxas, target, kernels)
-                .with_context(|| format!("in {}", folder.display()))?;
-            bundle::write_compressed(&staged.path().join(name), &assembly.cubin)
-        })
-    })?;
-    bar.clear();
-
-    let mut cases = cases(&modules, &skipped, &whole);
-    let build_plain = |name: &str, sources: &[(&str, &str)], cubin: &str| {
-        let folder = work.join(name);
-        output::write(
-            &folder,
-            &[suite::plain_crate(sources, "../ptx", &templates)?],
-        )?;
-        let builder = Builder::new(&folder, target)
-            .ptx(version)
-            .target_dir(work.join("target-ordinary"))
-            .quiet(true);
-        let assembly = builder
-            .build()?
-            .assemble(&ptxas, target)
-            .with_context(|| format!("in {}", folder.display()))?;
-        bundle::write_compressed(&staged.path().join(cubin), &assembly.cubin)
     };
-    let planted = layouts::planted(&cases);
-    if !planted.is_empty() {
-        build_plain(
-            "layouts",
-            &[("lib.rs", &layouts::source(&cases))],
-            ptxgen_gpu::layouts::CUBIN,
+    let staged = tempfile::tempdir()?;
+    let (cases, tiles) = if args.timings {
+        let lowerer = Lowerer::new(&ptxas, args.nvdisasm.as_deref(), &whole.manual)?;
+        let forms = timed_forms(&chosen, target, &builtin::vocabulary()?)
+            .into_iter()
+            .filter(is_usable);
+        let cases = timings::build(
+            &sample(forms.collect(), args.sample),
+            target,
+            &lowerer,
+            staged.path(),
         )?;
-        cases.extend(planted);
-    }
-    if args.filters.selects_only_a_target() {
-        let cubin = format!("ordinary{CUBIN}");
-        build_plain("ordinary", &ordinary::SOURCES, &cubin)?;
-        cases.extend(ordinary::cases(&cubin));
-    }
+        ensure!(
+            cases.iter().any(|case| case.skip.is_none()),
+            "none of these forms can be timed on {target}; `ptxgen show` says why"
+        );
+        (cases, Vec::new())
+    } else {
+        let forms = chosen
+            .forms
+            .iter()
+            .chain(&chosen.registers)
+            .filter(is_usable);
+        let has_ordinary_rust = args.filters.selects_only_a_target();
+        (
+            proofs::build(
+                sample(forms.collect(), args.sample),
+                &whole,
+                target,
+                &ptxas,
+                has_ordinary_rust,
+                staged.path(),
+            )?,
+            layouts::tiles()?,
+        )
+    };
     let suite = Suite {
         isa: whole.manual.version.to_string(),
         target: target.to_string(),
         cases,
-        tiles: layouts::tiles()?,
+        tiles,
     };
     bundle::write_compressed(
         &staged.path().join(bundle::SUITE),
@@ -213,13 +142,6 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     )?)
 }
 
-fn cubin_name(module: usize, kernel: &Kernel<'_>) -> String {
-    format!(
-        "{module}{}{CUBIN}",
-        if kernel.is_alone() { &kernel.name } else { "" }
-    )
-}
-
 fn sample(forms: Vec<&Form>, most: Option<u32>) -> Vec<&Form> {
     let Some(most) = most else { return forms };
     let sections = forms.chunk_by(|a, b| a.rule.section == b.rule.section);
@@ -231,49 +153,6 @@ fn sample(forms: Vec<&Form>, most: Option<u32>) -> Vec<&Form> {
                 .step_by(forms.len().div_ceil(most as usize))
         })
         .collect()
-}
-
-fn cases(modules: &[(usize, &[Kernel<'_>])], skipped: &[&Form], isa: &Isa) -> Vec<Case> {
-    let mut hashes = BindingHashes::default();
-    let mut bare = |form: &Form| {
-        let binding = hashes.of(form).unwrap_or_default().to_owned();
-        Case {
-            subject: Subject {
-                spelling: form.spelling.to_string(),
-                shape: form.signature.shape(),
-                binding,
-            },
-            instruction: isa.section(form).anchor.clone(),
-            skip: suite::skip_reason(form).map(str::to_owned),
-            ..Case::default()
-        }
-    };
-    let mut cases = skipped.iter().map(|form| bare(form)).collect_vec();
-    let mut called = HashSet::new();
-    for (module, kernel) in modules
-        .iter()
-        .flat_map(|&(module, kernels)| kernels.iter().map(move |kernel| (module, kernel)))
-    {
-        for (index, call) in (0..).zip(&kernel.calls) {
-            let case = Case {
-                planted: kernel.name == "planted",
-                cubin: cubin_name(module, kernel),
-                kernel: kernel.name.clone(),
-                index,
-                inputs: call.inputs.clone(),
-                result_words: call.result_words,
-                constants: call.constants.clone(),
-                ..bare(call.form)
-            };
-            let by_layouts = layouts::case(&case, call.form);
-            // A form's later calls are only for its layouts.
-            if case.planted || called.insert(std::ptr::from_ref(call.form)) {
-                cases.push(case);
-            }
-            cases.extend(by_layouts);
-        }
-    }
-    cases
 }
 
 /// Replaces the files of any earlier bundle, and returns the size of the new ones.

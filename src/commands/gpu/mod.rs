@@ -1,6 +1,8 @@
 mod bundle;
 mod layouts;
+mod proofs;
 mod record;
+mod timings;
 
 use std::process::ExitCode;
 

@@ -32,7 +32,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         serde_json::from_slice(&bundle::read_compressed(&args.results).with_context(wrong)?)
             .with_context(wrong)?;
     ensure!(
-        results.caught_planted_swap,
+        results.is_trustworthy(),
         "this run missed a planted error, so it proves nothing; build the bundle again"
     );
     let Results {
@@ -43,6 +43,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         driver,
         cases,
         layouts,
+        timings,
         ..
     } = results;
     let run = Arc::new(Run {
@@ -71,6 +72,9 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     };
     isa.change_forms(|forms| set_proofs(forms, latest_proof));
     let (mut changed, proved) = record_layouts(&mut isa.forms, &layouts, &run);
+    let timed = super::timings::record(&mut isa.forms, &timings, &run)?;
+    let timed_count = timed.len();
+    changed.extend(timed);
     let ran = isa
         .candidates()
         .filter(|form| form.proof.as_ref().is_some_and(|proof| proof.run == run));
@@ -89,6 +93,8 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         .rev()
         .dedup_with_count()
         .map(|(count, outcome)| format!("{count} {outcome}"));
+    let tally = tally
+        .chain((!timings.is_empty()).then(|| format!("{} timed", counted(timed_count, "form"))));
     let mut tally = tally.chain(
         (!layouts.is_empty()).then(|| format!("the layouts of {} proved", counted(proved, "form"))),
     );
@@ -118,6 +124,7 @@ fn proof(run: &Arc<Run>, subject: &bundle::Subject, outcome: &bundle::Outcome) -
         }
         bundle::Outcome::Executes(why) => (Outcome::Executes, Some(why)),
         bundle::Outcome::Validated => (Outcome::Validated, None),
+        bundle::Outcome::Timed(_) => (Outcome::Executes, None),
     };
     Proof {
         run: run.clone(),

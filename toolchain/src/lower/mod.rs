@@ -166,18 +166,21 @@ pub fn measured_forms<'a>(isa: &'a Isa, vocabulary: &Vocabulary) -> Vec<&'a Form
 
 /// All the forms of a matrix instruction or a small one, and of any other the plainest for each operation and type.
 pub fn representatives<'a>(isa: &'a Isa, vocabulary: &Vocabulary) -> Vec<&'a Form> {
+    representatives_among(isa.forms.iter().chain(&isa.registers), isa, vocabulary)
+}
+
+pub(crate) fn representatives_among<'a>(
+    forms: impl Iterator<Item = &'a Form>,
+    isa: &Isa,
+    vocabulary: &Vocabulary,
+) -> Vec<&'a Form> {
     let is_plain = |form: &&Form| {
         form.signature
             .operands
             .iter()
             .all(|operand| matches!(operand.symbol, None | Some(Symbol::MetadataLabel)))
     };
-    let forms = isa
-        .forms
-        .iter()
-        .chain(&isa.registers)
-        .filter(is_plain)
-        .collect_vec();
+    let forms = forms.filter(is_plain).collect_vec();
     let choose = |forms: &[&'a Form]| {
         if forms.len() <= FEW_FORMS || isa.section(forms[0]).is_matrix() {
             return forms.to_vec();

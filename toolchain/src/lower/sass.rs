@@ -29,13 +29,12 @@ impl<'a> Instruction<'a> {
     }
 
     fn read(line: &'a str) -> Option<Self> {
-        let text = line
-            .strip_prefix("/*")?
-            .split_once("*/")?
-            .1
-            .split_once(';')?
-            .0
-            .trim();
+        let (_, rest) = line.strip_prefix("/*")?.split_once("*/")?;
+        Some(Self::parse(rest.split_once(';')?.0.trim()))
+    }
+
+    /// `text` has no address and no semicolon.
+    pub fn parse(text: &'a str) -> Self {
         let split = |text: &'a str| text.split_once(' ').unwrap_or((text, ""));
         let (guard, rest) = if text.starts_with('@') {
             (Some(split(text).0), split(text).1)
@@ -43,12 +42,12 @@ impl<'a> Instruction<'a> {
             (None, text)
         };
         let (opcode, operands) = split(rest.trim_start());
-        Some(Self {
+        Self {
             text,
             guard,
             opcode,
             operands,
-        })
+        }
     }
 
     /// The opcode without modifiers.

@@ -72,6 +72,20 @@ impl Module {
             .map(|_| index)
     }
 
+    /// A module of some declarations and then blocks of lines, each of which counts as a form.
+    pub fn of_blocks(
+        header: Header,
+        declarations: &str,
+        blocks: impl Iterator<Item = Vec<String>>,
+    ) -> Self {
+        let mut module = Self::new(&Preamble::new(header, std::iter::empty()));
+        declarations.lines().for_each(|line| module.line(line));
+        for block in blocks {
+            module.form(block.iter().map(String::as_str));
+        }
+        module
+    }
+
     pub(super) fn new(preamble: &Preamble) -> Self {
         let mut module = Self {
             text: String::new(),

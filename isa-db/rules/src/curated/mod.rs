@@ -14,19 +14,21 @@ use std::sync::LazyLock;
 use ptxgen_isa_model::descriptor::{Descriptors, Tiles};
 use ptxgen_isa_model::expr::glob;
 use ptxgen_isa_model::handling::Handling;
+use ptxgen_isa_model::timing::TimingRules;
 use ptxgen_isa_model::{Manual, Version, read_curated_file};
 use rules::File;
 
 use crate::review::{Review, Reviewed};
 
 /// The files that hold no rules about sections.
-const READ_ELSEWHERE: [&str; 6] = [
+const READ_ELSEWHERE: [&str; 7] = [
     "checking.toml",
     Descriptors::FILE,
     Handling::FILE,
     "names.toml",
     Reviewed::FILE,
     Tiles::FILE,
+    TimingRules::FILE,
 ];
 
 #[derive(Debug)]

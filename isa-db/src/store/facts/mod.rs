@@ -3,9 +3,11 @@
 mod fragments;
 mod lowerings;
 mod proof;
+mod timings;
 mod verdict;
 
 use ptxgen_isa_model::fragment::Fragments;
+use ptxgen_isa_model::timing::Timings;
 use ptxgen_isa_model::{Lowerings, Proof, Verdict};
 
 use super::fact::FactColumn;
@@ -15,4 +17,5 @@ pub(super) const FACTS: &[FactColumn] = &[
     FactColumn::of::<Lowerings>(),
     FactColumn::of::<Proof>(),
     FactColumn::of::<Fragments>(),
+    FactColumn::of::<Timings>(),
 ];

@@ -1,0 +1,137 @@
+//! What a form costs on a GPU.
+
+mod rules;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize, Serializer};
+use strum::{IntoStaticStr, VariantArray};
+
+pub use rules::{Needs, TIMING_RULES, TimingRules};
+
+use crate::{Form, Run, Target, words};
+
+/// A form's timing on each chip where it was measured. A chip is a target without a suffix.
+pub type Timings = BTreeMap<Target, Timing>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Timing {
+    /// The cycles from one statement to the next that depends on it.
+    pub latency: Option<Figure>,
+    /// Warp-level statements in a cycle, on one SM.
+    pub throughput: Option<Figure>,
+    /// Of a matrix product: multiplications and additions in a cycle, on one SM.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operations: Option<Figure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<MemoryLevel>,
+    #[serde(rename = "device", serialize_with = "device_of")]
+    pub run: Arc<Run>,
+}
+
+fn device_of<S: Serializer>(run: &Arc<Run>, serializer: S) -> Result<S::Ok, S::Error> {
+    run.device.serialize(serializer)
+}
+
+/// Where a benchmark's accesses hit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+pub enum MemoryLevel {
+    #[strum(serialize = "shared")]
+    Shared,
+    #[strum(serialize = "constant cache")]
+    ConstantCache,
+    L1,
+    L2,
+}
+words!(MemoryLevel);
+
+/// A positive measurement, rounded to three significant digits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "f64", try_from = "f64")]
+pub struct Figure {
+    /// Of an `f64`. They are ordered as positive numbers are.
+    bits: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is no positive measurement")]
+pub struct NoFigure(f64);
+
+impl TryFrom<f64> for Figure {
+    type Error = NoFigure;
+
+    fn try_from(value: f64) -> Result<Self, NoFigure> {
+        let rounded = format!("{value:.2e}").parse::<f64>().ok();
+        let bits = rounded
+            .filter(|it| it.is_normal() && *it > 0.0)
+            .map(f64::to_bits);
+        bits.map(|bits| Self { bits }).ok_or(NoFigure(value))
+    }
+}
+
+impl From<Figure> for f64 {
+    fn from(figure: Figure) -> Self {
+        Self::from_bits(figure.bits)
+    }
+}
+
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f64::from(*self).fmt(f)
+    }
+}
+
+impl fmt::Display for Timing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            self.latency.map(|it| format!("latency {it} cycles")),
+            self.throughput.map(|it| format!("throughput {it} a cycle")),
+            self.operations.map(|it| format!("{it} operations a cycle")),
+            self.memory.map(|it| format!("hitting {it}")),
+        ];
+        write!(f, "{}", parts.into_iter().flatten().format(", "))
+    }
+}
+
+impl Form {
+    pub fn timing_on(&self, target: Target) -> Option<&Timing> {
+        self.timing.as_ref()?.get(&target.chip())
+    }
+
+    /// The multiplications and additions that one warp's statement stands for, if it is a product with a shape. A
+    /// sparse one counts as the dense one that it replaces.
+    pub fn operations(&self) -> Option<u32> {
+        let sizes = |qualifier: &str| -> Option<Vec<u32>> {
+            qualifier
+                .strip_prefix(".m")?
+                .split(['n', 'k'])
+                .map(|it| it.parse().ok())
+                .collect()
+        };
+        let shape = self
+            .spelling
+            .qualifiers()
+            .find_map(sizes)
+            .filter(|_| self.is_product())?;
+        let whole = 2 * shape.iter().product::<u32>();
+        let sums = self
+            .fragments
+            .iter()
+            .flat_map(|it| &it.operands)
+            .find(|(name, _)| name == "d");
+        Some(sums.map_or(whole, |(_, it)| whole * it.matrices * 32 / it.threads))
+    }
+
+    /// Why it has no timing on `target`, if there is a reason besides that it was not chosen or not run.
+    pub fn why_not_timed(&self, target: Target) -> Option<&'static str> {
+        let mut lowerings = self.lowering.iter().flat_map(|all| all.iter());
+        let is_free =
+            lowerings.any(|(on, lowering)| on.chip() == target.chip() && lowering.count == 0);
+        TIMING_RULES
+            .skip_reason(self)
+            .or(is_free.then_some("It compiles to no instruction of its own."))
+    }
+}
