@@ -16,6 +16,7 @@ declare const DATA: {
   floors: Floors[];
   /** Places in the pool: of a list of targets, and of their `Lowering`. */
   lowerings: [targets: number, lowering: number][][];
+  timings: [chip: string, figures: string, device: string][][];
   layoutSets: LayoutSet[];
   layouts: Layout[];
   /** Values that recur, each written once. */
@@ -45,6 +46,7 @@ interface GroupFields {
   /** The floors that the manual gives. */
   documented: number;
   lowering: number | null;
+  timing: number | null;
   layout_set: number | null;
   disposition: string;
   reason: string | null;

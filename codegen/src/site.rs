@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use ptxgen_isa_model::factor;
+use ptxgen_isa_model::timing::Timings;
 use ptxgen_isa_model::{Floors, Form, Isa, Lowerings, Manual, Spelling, Vocabulary, describe};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -17,13 +18,14 @@ use crate::templates::{Templates, escape};
 use crate::{Error, rust};
 
 /// A group is written as the place of each of these in the pool.
-const GROUP_FIELDS: [&str; 12] = [
+const GROUP_FIELDS: [&str; 13] = [
     "rule",
     "signature",
     "contract",
     "floors",
     "documented",
     "lowering",
+    "timing",
     "layout_set",
     "disposition",
     "reason",
@@ -80,7 +82,8 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
         "contracts": contracts.collect_vec(),
         "floors": export.model_floors.iter().map(|by_target| floors(by_target, manual)).collect_vec(),
         "lowerings": lowerings,
-    "layoutSets": export.layout_sets,
+    "timings": export.timings.iter().map(|by_chip| timings(by_chip)).collect_vec(),
+        "layoutSets": export.layout_sets,
     "layouts": export.layouts,
         "pool": Vec::from_iter(pool.0),
     });
@@ -106,6 +109,14 @@ fn lowerings(lowerings: &Lowerings, pool: &mut Pool) -> Vec<[usize; 2]> {
             ]
             .map(|value| pool.place(value))
         })
+        .collect()
+}
+
+/// For each chip: its name, the figures in words, and the device.
+fn timings(timings: &Timings) -> Value {
+    timings
+        .iter()
+        .map(|(chip, timing)| json!([chip, timing.to_string(), timing.run.device]))
         .collect()
 }
 

@@ -6,13 +6,14 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_isa_db::lookup::Index;
+use ptxgen_isa_db::timing::Timings;
 use ptxgen_isa_db::{Form, Lowering, Manual, Target, describe};
 use ptxgen_toolchain::journal::Journal;
 use ptxgen_toolchain::lower::{Lowered, Lowerer};
 use ptxgen_toolchain::ptxas::{Ptxas, ToolError};
 use serde_json::json;
 
-use super::show::{self, Question};
+use super::show::{self, Question, Relatives, costs};
 use crate::database::Database;
 use crate::output::{self, BOLD, TextOrJson, align, printable, warn};
 
@@ -73,10 +74,16 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     });
     let answers: Vec<Vec<Cell>> = match measured {
         Err(error @ ToolError::NotFound { .. }) => {
-            ensure!(
-                !args.sass && forms.iter().any(|form| form.lowering.is_some()),
-                error
-            );
+            ensure!(!args.sass, error);
+            if forms.iter().all(|form| form.lowering.is_none()) {
+                let relatives = Relatives::of(forms.iter().copied(), database, &vocabulary)?;
+                let stored = costs::lowering(forms[0], &relatives, &isa.manual)
+                    .iter()
+                    .skip(1)
+                    .map(|line| format!("\n{}", printable(line)))
+                    .join("");
+                bail!("this form has no stored lowering, and {error}{stored}");
+            }
             warn(&format!("this answer is the stored one: {error}"));
             forms
                 .iter()
@@ -188,6 +195,13 @@ fn write_text(out: &mut impl Write, form: &Form, cells: &[Cell], sass: bool) -> 
             Err(why) => writeln!(out, "  {row}  {}", printable(why))?,
         }
     }
+    for (chip, timing) in timings(form, cells) {
+        writeln!(
+            out,
+            "  On {chip}: {timing} ({})",
+            printable(&timing.run.device)
+        )?;
+    }
     Ok(())
 }
 
@@ -197,6 +211,7 @@ fn to_json(form: &Form, cells: &[Cell], sass: bool) -> serde_json::Value {
         "shape": form.signature.shape(),
         "lowering": {},
         "unavailable": {},
+        "timing": timings(form, cells),
     });
     for (target, lowered) in cells
         .iter()
@@ -211,4 +226,14 @@ fn to_json(form: &Form, cells: &[Cell], sass: bool) -> serde_json::Value {
         }
     }
     answer
+}
+
+/// Those of the chips that were asked about.
+fn timings(form: &Form, cells: &[Cell]) -> Timings {
+    let usable = cells
+        .iter()
+        .filter(|(target, _)| form.floors.get(*target).is_some());
+    usable
+        .filter_map(|&(target, _)| Some((target.chip(), form.timing_on(target)?.clone())))
+        .collect()
 }

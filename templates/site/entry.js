@@ -1,6 +1,6 @@
 // The view of one entry: a picker of its qualifiers, and a card for the form that is picked.
 /* global DATA, ENTRIES, code, counted, dim, entryAddress, floorOn, formLinks, groupBy, h, inWords,
-   keysOf, layoutsSection, loweringsOf, narrow, prose, rustCall, titleOf */
+   keysOf, layoutsSection, loweringsOf, narrow, nearestMeasured, prose, rustCall, titleOf */
 /* exported entryView */
 "use strict";
 
@@ -124,7 +124,7 @@ function formColumn(entry, shown, { nearest }, state) {
   return h(
     "section",
     { "aria-label": "Form" },
-    shown.map((form) => formCard(form, state)),
+    shown.map((form) => formCard(entry, form, state)),
     shown.length === 0 && h("p", null, "No form fits these qualifiers and filters."),
     others.length > 0 && [
       h("h2", null, "Others with these qualifiers"),
@@ -134,10 +134,11 @@ function formColumn(entry, shown, { nearest }, state) {
 }
 
 /**
+ * @param {Entry} entry
  * @param {Form} form
  * @param {State} state
  */
-function formCard(form, state) {
+function formCard(entry, form, state) {
   const { group, spelling } = form;
   const signature = DATA.signatures[group.signature];
   const isRegister = spelling.startsWith("%");
@@ -146,7 +147,8 @@ function formCard(form, state) {
   const facts = [
     fact("Operands", describeOperands(signature)),
     fact("Floors", describeFloors(group, state.target)),
-    fact("Lowering", describeLowerings(group)),
+    fact("Lowering", group.lowering === null ? describeRelative(entry, form) : describeLowerings(group)),
+    fact("Timing", describeTimings(group)),
     fact("Contract", describeContract(DATA.contracts[group.contract])),
     fact("Rust", call ? h("pre", null, call) : "Out of scope"),
   ];
@@ -195,7 +197,7 @@ function describeFloors(group, target) {
 /** @param {Group} group */
 function describeLowerings(group) {
   const rows = loweringsOf(group).map(({ targets, lowering }) => {
-    const style = lowering.class === "emulated" ? "tag warn" : "tag";
+    const style = ["emulated", "traps"].includes(lowering.class) ? "tag warn" : "tag";
     return [
       inRuns(targets),
       [h("span", { class: style }, lowering.class), lowering.slow_path && "with a slow path"],
@@ -203,8 +205,26 @@ function describeLowerings(group) {
       code(lowering.opcodes.join(" ")),
     ];
   });
-  if (rows.length === 0) return "Not measured";
   return table(["Targets", "Class", "Count", "Opcodes"], rows);
+}
+
+/**
+ * @param {Entry} entry
+ * @param {Form} form
+ */
+function describeRelative(entry, form) {
+  const relative = form.group.disposition === "strict" ? undefined : nearestMeasured(entry, form);
+  if (!relative) return "Not measured";
+  const name = ["The nearest measured relative is ", code(relative.spelling), ":"];
+  return ["Not measured. ", name, describeLowerings(relative.group)];
+}
+
+/** @param {Group} group */
+function describeTimings({ timing }) {
+  if (timing === null) return "Not measured";
+  return DATA.timings[timing].map(([chip, figures, device]) =>
+    h("div", null, `${chip}: ${figures} `, dim(`(${device})`)),
+  );
 }
 
 /** @param {Contract} contract */

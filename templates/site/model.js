@@ -1,6 +1,7 @@
 // Questions about DATA. Nothing here touches the page.
 /* global DATA */
-/* exported ENTRIES, countForms, floorOn, keysOf, loweringsOf, narrow, passes, rustCall, search */
+/* exported ENTRIES, countForms, floorOn, keysOf, loweringsOf, narrow, nearestMeasured, passes,
+   rustCall, search */
 "use strict";
 
 const FORMS_PER_HIT = 4;
@@ -319,6 +320,27 @@ function narrow(entry, keys, filters) {
 function keysOf(entry, spelling) {
   const form = choicesOf(entry).forms.find((candidate) => candidate.spelling === spelling);
   return form ? form.choices.map((choice) => choice.key) : [];
+}
+
+/**
+ * The form with a lowering that shares the most types and state spaces with this one, and then
+ * differs in the fewest other qualifiers.
+ * @param {Entry} entry
+ * @param {Form} form
+ */
+function nearestMeasured(entry, { spelling }) {
+  const { forms } = choicesOf(entry);
+  const own = forms.find((form) => form.spelling === spelling)?.choices ?? [];
+  const weight = (/** @type {Choice} */ { row }) => (row === "type" || row === "space" ? 100 : 1);
+  let nearest;
+  let least = Infinity;
+  for (const form of forms.filter(({ group }) => group.lowering !== null)) {
+    const all = [...own, ...form.choices];
+    const unshared = all.filter((choice) => own.includes(choice) !== form.choices.includes(choice));
+    const distance = unshared.reduce((sum, choice) => sum + weight(choice), 0);
+    if (distance < least) [nearest, least] = [form, distance];
+  }
+  return nearest;
 }
 
 /** @param {Form} form */

@@ -28,7 +28,16 @@ pub(super) struct Page<'a> {
     uncompiled: Vec<CauseGroup<String, MessageRow<'a>>>,
     refused_count: usize,
     uncompiled_count: usize,
+    traps: Vec<TrapRow<'a>>,
     errata: Vec<Erratum<'a>>,
+}
+
+#[derive(Serialize)]
+struct TrapRow<'a> {
+    heading: Heading<'a>,
+    forms: usize,
+    targets: String,
+    spellings: Vec<String>,
 }
 
 /// The rows that have one cause.
@@ -185,6 +194,10 @@ pub(super) fn page<'a>(
         uncompiled_count: uncompiled.iter().map(|(_, forms, _)| forms).sum(),
         refused: commonest_first(refused),
         uncompiled: commonest_first(uncompiled),
+        traps: all
+            .iter()
+            .flat_map(|instruction| traps(instruction, manual))
+            .collect(),
         errata: errata(all, manual, curated),
     }
 }
@@ -243,4 +256,22 @@ fn errata<'a>(
         });
     }
     errata
+}
+
+fn traps<'a>(instruction: &Instruction<'a>, manual: &Manual) -> Vec<TrapRow<'a>> {
+    let trapping = instruction
+        .forms
+        .iter()
+        .copied()
+        .filter(|form| !form.trapping_targets().is_empty());
+    let row = |(targets, forms): (Vec<_>, Vec<&'a Form>)| TrapRow {
+        heading: Heading::of(instruction.section, manual),
+        forms: forms.len(),
+        targets: describe::targets(targets, manual),
+        spellings: instruction.speller()(&forms),
+    };
+    group(trapping, |form| form.trapping_targets())
+        .into_iter()
+        .map(row)
+        .collect()
 }

@@ -8,6 +8,7 @@ mod runs;
 mod share;
 mod surface;
 mod targets;
+mod timings;
 
 use std::collections::BTreeSet;
 
@@ -57,10 +58,18 @@ pub fn generate(
         reference,
         targets,
         differences,
+        timings: timings::page(&all, manual),
     };
     let render = templates.renderer(&pages)?;
     let mut files = Files::new("coverage");
-    for name in ["README", "surface", "reference", "targets", "differences"] {
+    for name in [
+        "README",
+        "surface",
+        "reference",
+        "targets",
+        "differences",
+        "timings",
+    ] {
         files.add(
             format!("coverage/{name}.md"),
             render(&format!("coverage/{name}.md.tera"))?,
@@ -77,6 +86,7 @@ struct Pages<'a> {
     reference: reference::Page<'a>,
     targets: targets::Page<'a>,
     differences: differences::Page<'a>,
+    timings: Vec<timings::Chip<'a>>,
 }
 
 /// Where the data came from.

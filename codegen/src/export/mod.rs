@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use ptxgen_isa_model::descriptor::{DESCRIPTORS, Described, Kind};
+use ptxgen_isa_model::timing::Timings;
 use ptxgen_isa_model::{
     Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, Release,
     Rename, SectionKind, Signature, Slot, Source, Target, Version,
@@ -86,6 +87,7 @@ pub(crate) struct Export<'a> {
     pub contracts: Vec<&'a Contract>,
     floors: Vec<FloorsEntry>,
     pub lowerings: Vec<&'a Lowerings>,
+    pub timings: Vec<&'a Timings>,
     pub layout_sets: Vec<LayoutSet<'a>>,
     pub layouts: Vec<LayoutEntry<'a>>,
     descriptors: Vec<Described<'static>>,
@@ -150,6 +152,7 @@ pub(crate) struct Shared<'a> {
     floors: usize,
     documented: usize,
     lowering: Option<usize>,
+    timing: Option<usize>,
     layout_set: Option<usize>,
     disposition: Disposition,
     reason: Option<&'a str>,
@@ -182,7 +185,7 @@ impl<'a> Export<'a> {
         let manual = &isa.manual;
         let (mut signatures, mut contracts) = (Table::default(), Table::default());
         let (mut floors, mut lowerings) = (Table::default(), Table::default());
-        let mut layout_sets = Table::default();
+        let (mut timings, mut layout_sets) = (Table::default(), Table::default());
         let mut shared = |form: &&'a Form| Shared {
             rule: form.rule.rule,
             signature: signatures.index(&*form.signature),
@@ -193,6 +196,7 @@ impl<'a> Export<'a> {
                 .lowering
                 .as_deref()
                 .map(|by_target| lowerings.index(by_target)),
+            timing: form.timing.as_deref().map(|by_chip| timings.index(by_chip)),
             layout_set: form.fragments.as_deref().map(|set| layout_sets.index(set)),
             disposition: form.disposition,
             reason: form.reason.as_deref(),
@@ -261,6 +265,7 @@ impl<'a> Export<'a> {
                 .map(|floors| FloorsEntry::new(floors, manual))
                 .collect(),
             lowerings: lowerings.values,
+            timings: timings.values,
             model_floors: floors.values,
         }
     }

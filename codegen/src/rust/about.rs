@@ -25,6 +25,8 @@ pub(super) struct About {
     contract: String,
     evidence: Evidence,
     immediates: Vec<String>,
+    /// For each chip.
+    timings: Vec<String>,
     /// A link to the layout of each operand that has one.
     layouts: Option<String>,
 }
@@ -45,6 +47,12 @@ impl About {
             evidence: form.evidence(),
             immediates: immediates(wrapper),
             layouts: layouts(form),
+            timings: form
+                .timing
+                .iter()
+                .flat_map(|all| all.iter())
+                .map(|(chip, timing)| format!("{chip}: {timing}"))
+                .collect(),
         }
     }
 }

@@ -1,3 +1,4 @@
+mod ranking;
 mod rows;
 mod table;
 
@@ -20,6 +21,7 @@ Examples:
   ptxgen query --needs sm_107f
   ptxgen query --opcode cvt --match '*e4m3*' --target 89 --cuda 12.4
   ptxgen query --lowering emulated --target sm_100
+  ptxgen query --match '*mma*e4m3*' --target sm_90a --sort throughput
   ptxgen query --since 9.3 --format plain
   ptxgen query --category texture --count";
 
@@ -38,6 +40,9 @@ pub struct Args {
     /// List the candidates that ptxas refuses on every target, in place of forms
     #[arg(long)]
     refused: bool,
+    /// List the forms that have this timing, fastest first. Matrix products are ranked by their operations in a cycle
+    #[arg(long, value_enum, conflicts_with_all = ["count", "refused"])]
+    sort: Option<ranking::Key>,
     #[command(flatten)]
     filters: Filters,
 }
@@ -56,6 +61,10 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let isa = database.select(|manual| args.selection(manual))?;
     let selection = args.selection(&isa.manual)?;
     let target = selection.needs.or(selection.target);
+    if let Some(key) = args.sort {
+        ranking::print(&isa, target, key, args.format)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     match args.format {
         Format::Table => {
             let mut out = output::stdout();
@@ -69,7 +78,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
             }
             out.flush()?;
         }
-        format => rows::print(&isa, target, format)?,
+        format => rows::print(isa.candidates(), &isa, target, target, format)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_isa_db::{Isa, Standing, Target};
+use ptxgen_isa_db::{Form, Isa, Standing, Target};
 use serde_json::json;
 
 use super::span;
@@ -24,12 +24,23 @@ const COLUMNS: &[&str] = &[
     "targets",
     "lowering",
     "message",
+    "latency",
+    "throughput",
+    "operations",
 ];
 
-pub fn print(isa: &Isa, target: Option<Target>, format: Format) -> Result<()> {
+/// The timings are those of `chip`.
+pub fn print<'a>(
+    forms: impl Iterator<Item = &'a Form>,
+    isa: &Isa,
+    target: Option<Target>,
+    chip: Option<Target>,
+    format: Format,
+) -> Result<()> {
     let vocabulary = builtin::vocabulary()?;
     let mut rows = Rows::new(format, COLUMNS);
-    for form in isa.candidates() {
+    for form in forms {
+        let timing = chip.and_then(|chip| form.timing_on(chip));
         let (section, floor) = (isa.section(form), span(&form.floors, target));
         let last = floor.and_then(|floor| floor.max);
         let lowering = target.and_then(|target| form.lowering.as_ref()?.get(&target));
@@ -52,6 +63,9 @@ pub fn print(isa: &Isa, target: Option<Target>, format: Format) -> Result<()> {
                     .as_ref()
                     .and_then(|verdict| verdict.message.as_ref())
             ),
+            json!(timing.and_then(|it| it.latency)),
+            json!(timing.and_then(|it| it.throughput)),
+            json!(timing.and_then(|it| it.operations)),
         ])?;
     }
     Ok(rows.finish()?)

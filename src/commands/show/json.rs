@@ -7,12 +7,22 @@ use ptxgen_codegen::rust;
 use ptxgen_isa_db::{Floors, Form, Isa, Standing, Target, Version, Vocabulary};
 use serde_json::{Value, json};
 
-pub fn answer(query: &str, forms: &[&Form], isa: &Isa, vocabulary: &Vocabulary) -> Value {
-    let forms = forms.iter().map(|form| form_json(form, isa, vocabulary));
+use super::Relatives;
+
+pub fn answer(
+    query: &str,
+    forms: &[&Form],
+    isa: &Isa,
+    relatives: &Relatives<'_>,
+    vocabulary: &Vocabulary,
+) -> Value {
+    let forms = forms
+        .iter()
+        .map(|form| form_json(form, isa, relatives, vocabulary));
     json!({ "query": query, "forms": forms.collect_vec() })
 }
 
-fn form_json(form: &Form, isa: &Isa, vocabulary: &Vocabulary) -> Value {
+fn form_json(form: &Form, isa: &Isa, relatives: &Relatives<'_>, vocabulary: &Vocabulary) -> Value {
     let standing = Standing::of(form, &isa.manual, vocabulary);
     let section = isa.section(form);
     let least = |floors: &Floors| -> BTreeMap<Target, Version> {
@@ -26,6 +36,7 @@ fn form_json(form: &Form, isa: &Isa, vocabulary: &Vocabulary) -> Value {
         .iter()
         .filter_map(|(target, floor)| Some((target, floor.max?)))
         .collect();
+    let nearest = |it: &Form| json!({ "spelling": it.spelling, "shape": it.signature.shape(), "lowering": it.lowering });
     json!({
         "spelling": form.spelling,
         "instruction": section.anchor,
@@ -34,6 +45,8 @@ fn form_json(form: &Form, isa: &Isa, vocabulary: &Vocabulary) -> Value {
         "operands": form.signature.operands,
         "floors": least(&form.floors),
         "lowering": form.lowering.as_deref().cloned().unwrap_or_default(),
+        "nearest_lowering": relatives.for_lowering(form).map(nearest),
+        "timing": form.timing.as_deref().cloned().unwrap_or_default(),
         "last_versions": last,
         "documented_floors": least(&form.documented),
         "syntax": form.syntax(),

@@ -1,5 +1,7 @@
+pub mod costs;
 mod json;
 mod question;
+mod relatives;
 mod text;
 
 use std::io::{BufRead, Write};
@@ -9,9 +11,10 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_isa_db::lookup::{Index, diagnose};
-use ptxgen_isa_db::{Form, Isa, Manual, Vocabulary};
+use ptxgen_isa_db::{Isa, Manual, Vocabulary};
 
 pub use question::Question;
+pub use relatives::Relatives;
 
 use crate::database::Database;
 use crate::output::{self, TextOrJson, printable};
@@ -59,6 +62,11 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     )?;
     let index = Index::new(&isa, &vocabulary);
 
+    let asked = questions
+        .iter()
+        .flat_map(|question| question.narrow(index.find(&question.spelling)));
+    let relatives = Relatives::of(asked, database, &vocabulary)?;
+
     let (mut out, mut all_known) = (output::stdout(), true);
     for (number, question) in questions.iter().enumerate() {
         let forms = question.narrow(index.find(&question.spelling));
@@ -67,13 +75,18 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
                 writeln!(
                     out,
                     "{}",
-                    json::answer(&question.text, &forms, &isa, &vocabulary)
+                    json::answer(&question.text, &forms, &isa, &relatives, &vocabulary)
                 )?;
                 !forms.is_empty()
             }
             TextOrJson::Text => {
                 write!(out, "{}", if number > 0 { "\n" } else { "" })?;
-                explain(&mut out, question, &forms, &isa, database, &vocabulary)?
+                if forms.is_empty() {
+                    explain(&mut out, question, &isa, database, &vocabulary)?
+                } else {
+                    text::forms(&mut out, &forms, &isa.manual, &relatives, &vocabulary)?;
+                    true
+                }
             }
         };
     }
@@ -85,19 +98,14 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     })
 }
 
-/// Returns whether the question names anything.
+/// Answers a question that names no form, and returns whether it names anything.
 fn explain(
     out: &mut impl Write,
     question: &Question,
-    forms: &[&Form],
     isa: &Isa,
     database: &Database,
     vocabulary: &Vocabulary,
 ) -> Result<bool> {
-    if !forms.is_empty() {
-        text::forms(out, forms, &isa.manual, vocabulary)?;
-        return Ok(true);
-    }
     let sections = sections_named(&question.spelling, &isa.manual);
     if sections.is_empty() {
         out.flush()?;

@@ -9,6 +9,7 @@ use ptxgen_isa_db::expand::documented_floors;
 use ptxgen_isa_db::expr::Candidate;
 use ptxgen_isa_db::{Form, Isa, Manual, Rule, Section, Standing, Vocabulary, describe};
 
+use super::{Relatives, costs};
 use crate::commands::{descriptor, layout};
 use crate::listing::{heading, title};
 use crate::output::{ACCENT, BOLD, align, counted, printable};
@@ -20,6 +21,7 @@ pub fn forms(
     out: &mut impl Write,
     forms: &[&Form],
     manual: &Manual,
+    relatives: &Relatives<'_>,
     vocabulary: &Vocabulary,
 ) -> io::Result<()> {
     for (index, form) in forms.iter().enumerate() {
@@ -75,7 +77,8 @@ pub fn forms(
                 .chain(form.reason.as_deref().map(Into::into)),
         )?;
         field(out, "Evidence", evidence(form))?;
-        field(out, "Lowering", lowering(form, manual))?;
+        field(out, "Lowering", costs::lowering(form, relatives, manual))?;
+        field(out, "Timing", costs::timing(form, relatives))?;
         field(out, "Layouts", layout::pointer(form))?;
         field(out, "Descriptors", descriptor::pointers(form))?;
         field(out, "Rust", rust::call(form))?;
@@ -271,26 +274,4 @@ fn evidence(form: &Form) -> Vec<String> {
         ));
     }
     lines
-}
-
-fn lowering(form: &Form, manual: &Manual) -> Vec<String> {
-    let Some(lowerings) = &form.lowering else {
-        return vec!["not measured; `ptxgen lower` measures it".to_owned()];
-    };
-    let groups = lowerings
-        .iter()
-        .map(|(&target, lowering)| (lowering, target))
-        .into_group_map();
-    let line = |(lowering, targets)| {
-        format!(
-            "{}: {}",
-            describe::targets(targets, manual),
-            describe::lowering(lowering)
-        )
-    };
-    groups
-        .into_iter()
-        .sorted_by_key(|(_, targets)| targets[0])
-        .map(line)
-        .collect()
 }

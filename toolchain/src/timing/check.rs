@@ -14,7 +14,9 @@ const INTERCHANGEABLE: [&str; 17] = [
     "FMUL", "HADD2", "HMUL2", "HFMA2", "PLOP3",
 ];
 /// These steer a statement, or work out what all statements have in common.
-const AUXILIARY: [&str; 9] = [
+const AUXILIARY: [&str; 11] = [
+    "BREAK",
+    "RPCMOV",
     "BRA",
     "BSSY",
     "BSYNC",
@@ -35,8 +37,8 @@ pub struct Claim<'a> {
     pub statements: usize,
     /// For each statement.
     pub helpers: usize,
-    /// Whether a statement may need less than `single`: a chain of narrow values needs no extension, and a chain of
-    /// accesses works out its addresses once.
+    /// Whether a statement may need less than `single`: statements that take the same result unpack it once, and
+    /// accesses work out their addresses once.
     pub may_be_shorter: bool,
     /// Whether other statements stand around each.
     pub has_companions: bool,
@@ -98,7 +100,16 @@ impl Claim<'_> {
     pub fn fault(&self, body: &[Instruction<'_>]) -> Option<String> {
         let statements = self.statements;
         let found = body.iter().filter_map(signature).counts();
-        let distinct = self.single.iter().filter_map(signature).counts();
+        // A test whose operands never change leaves the loop.
+        let is_kept = |opcode: &&str| {
+            !(self.may_be_shorter && self.single.len() > 1 && opcode.ends_with("SETP"))
+        };
+        let distinct = self
+            .single
+            .iter()
+            .filter_map(signature)
+            .filter(is_kept)
+            .counts();
         for (opcode, count) in distinct.iter().sorted() {
             let (found, wanted) = (found.get(opcode).copied().unwrap_or(0), statements * count);
             if found < wanted {
@@ -114,9 +125,9 @@ impl Claim<'_> {
         let each = working(self.single);
         let least = statements
             * if self.may_be_shorter {
-                each.min(1)
+                each.div_ceil(4)
             } else {
-                each + self.helpers
+                each
             };
         // The loop's count is one more.
         if working(body) <= least {
@@ -133,11 +144,20 @@ impl Claim<'_> {
         } else {
             statements * (allowed * 2 + 2)
         };
-        if body.len() > most + LOOP_INSTRUCTIONS && !self.has_companions {
+        // A result in a uniform register always has to be moved.
+        let is_unavoidable = |it: &&Instruction<'_>| {
+            is_move(it) && it.operands.contains("UR") || it.base() == "WARPSYNC"
+        };
+        if body.len() - body.iter().filter(is_unavoidable).count() > most + LOOP_INSTRUCTIONS
+            && !self.has_companions
+        {
+            let counts = body.iter().counts_by(|it| it.opcode).into_iter().sorted();
+            let mut others = counts
+                .filter(|&(_, count)| 2 * count >= statements)
+                .map(|(opcode, count)| format!("{count} {opcode}"));
             return Some(format!(
-                "it has {} instructions, and not {}",
-                body.len(),
-                statements * allowed
+                "{statements} statements became {}",
+                others.join(", ")
             ));
         }
         let depth = longest_dependence(body);

@@ -122,12 +122,7 @@ impl<'a> Writer<'a> {
     }
 
     fn slots(&self) -> usize {
-        let feeds_several = self.style != Style::OneInput && !self.plan.accesses_memory();
-        if feeds_several && self.plan.linked.is_some() {
-            SLOTS
-        } else {
-            1
-        }
+        if self.style.feeds_all() { SLOTS } else { 1 }
     }
 
     /// The register of an input that never changes.
@@ -253,10 +248,10 @@ impl<'a> Writer<'a> {
 
     /// What is subtracted from a latency: half of the statements, or as many instructions as their helpers.
     fn baseline(&mut self) {
-        if self.plan.helpers() == 0 {
+        if self.plan.helpers(self.style) == 0 {
             return self.body(self.shape.length / 2);
         }
-        for _ in 0..self.shape.length * self.plan.helpers() {
+        for _ in 0..self.shape.length * self.plan.helpers(self.style) {
             self.line("mad.lo.u32 %spare, %spare, %zero, %other;");
         }
     }
@@ -304,7 +299,7 @@ impl<'a> Writer<'a> {
                 && !plan.needs.values.contains_key(&operand.name);
             let age = match plan.linked {
                 Some((linked, _)) if linked == index => Some(1),
-                _ if is_fed && plan.helpers() == 0 => ages.next(),
+                _ if is_fed && plan.helpers(self.style) == 0 => ages.next(),
                 _ => None,
             };
             for element in 0..operand.count {
@@ -315,7 +310,7 @@ impl<'a> Writer<'a> {
                 registers[index].push(name + &self.offset(role, step * self.shape.chains + chain));
             }
         }
-        let guard = if self.style == Style::Guarded {
+        let guard = if self.style.is_guarded() {
             format!("@%guard{} ", step % 2)
         } else {
             String::new()
@@ -353,18 +348,30 @@ impl<'a> Writer<'a> {
         };
         let (from, to) = (self.plan.operand(result), self.plan.operand(index));
         let source = self.output(result, element % from.count, chain, step);
-        if role == Role::Data && from.bits == to.bits {
+        let is_separated = self.style == Style::Separated;
+        if role == Role::Data && from.bits == to.bits && !is_separated {
             return source;
         }
         // A helper on the form's own pipe would halve its throughput.
         if to.bits == 1 && self.measure == Measure::Throughput {
             return fixed;
         }
-        let word = self.word_of(&source, from.bits, chain);
+        let word = match from.bits {
+            16 if is_separated => self.fresh(32, &format!("cvt.u32.u16 #, {source}")),
+            bits if is_separated => {
+                let word = self.word_of(&source, bits, chain);
+                self.fresh(32, &format!("add.f32 #, {word}, %other"))
+            }
+            bits => self.word_of(&source, bits, chain),
+        };
         match (role, to.bits) {
             (Role::Data, 1) => self.fresh(1, &format!("setp.ne.u32 #, {word}, %zero")),
             (Role::Data, 8) => self.fresh(8, &format!("cvt.u8.u32 #, {word}")),
             (Role::Data, 16) => self.fresh(16, &format!("mov.b32 {{#, _}}, {word}")),
+            (Role::Data, 64) if from.bits == 64 => {
+                let low = self.fresh(32, &format!("mov.b64 {{#, _}}, {source}"));
+                self.fresh(64, &format!("mov.b64 #, {{{low}, {word}}}"))
+            }
             (Role::Data, 64) if self.slots() > 1 && from.bits > 1 => {
                 let older = self.output(result, element % from.count, chain, step + SLOTS - 1);
                 let low = self.word_of(&older, from.bits, chain);
@@ -372,7 +379,14 @@ impl<'a> Writer<'a> {
             }
             (Role::Data, 64) => self.fresh(64, &format!("mov.b64 #, {{%other, {word}}}")),
             (Role::Data, _) => word,
-            (_, 64) => self.fresh(64, &format!("mad.wide.u32 #, {word}, %zero, {fixed}")),
+            (_, 64) => {
+                let high = self.word_of(&fixed, 64, chain);
+                let low = self.fresh(
+                    32,
+                    &format!("cvt.u32.u64 #, {fixed}; mad.lo.u32 #, {word}, %zero, #"),
+                );
+                self.fresh(64, &format!("mov.b64 #, {{{low}, {high}}}"))
+            }
             (_, _) => self.fresh(32, &format!("mad.lo.u32 #, {word}, %zero, {fixed}")),
         }
     }

@@ -76,7 +76,7 @@ pub struct Benchmark<'a> {
 pub struct Benchmarks<'a> {
     pub cubins: Vec<Vec<u8>>,
     pub passed: Vec<Benchmark<'a>>,
-    /// Each with why its last attempt failed.
+    /// Each with why its attempts failed.
     pub failed: Vec<(&'a Form, Measure, String)>,
 }
 
@@ -85,7 +85,7 @@ struct Job<'a> {
     plan: Plan<'a>,
     measure: Measure,
     lowered: &'a Lowered,
-    fault: String,
+    faults: Vec<String>,
 }
 
 /// The forms to time on a target: the [`representatives`](crate::lower::representatives), each spelling with its fewest operands. A product has each
@@ -142,7 +142,7 @@ pub fn build<'a>(
                     plan: Plan::new(form),
                     measure,
                     lowered,
-                    fault: String::new(),
+                    faults: Vec::new(),
                 },
             ));
         }
@@ -189,7 +189,7 @@ pub fn build<'a>(
             .into_iter()
             .map(|(index, message)| (places[index], format!("ptxas says: {message}")));
         for (place, fault) in faults.into_iter().chain(refusals) {
-            jobs[place].1.fault = fault;
+            jobs[place].1.faults.push(fault);
         }
         for place in passed.into_iter().sorted().rev() {
             jobs.remove(place);
@@ -197,7 +197,7 @@ pub fn build<'a>(
     }
     built.failed.extend(
         jobs.into_iter()
-            .map(|(form, job)| (form, job.measure, job.fault)),
+            .map(|(form, job)| (form, job.measure, job.faults.iter().unique().join("; or "))),
     );
     Ok(built)
 }
@@ -225,11 +225,24 @@ fn module<'a>(
 
 impl Job<'_> {
     fn can_try(&self, style: Style) -> bool {
-        match style {
-            Style::OneInput => true,
-            Style::AllInputs => self.plan.linked.is_some() && !self.plan.accesses_memory(),
-            Style::Guarded => !self.plan.accumulates(),
+        if style == Style::Separated {
+            return self.can_be_separated();
         }
+        let can_feed_all = self.plan.linked.is_some() && !self.plan.accesses_memory();
+        (can_feed_all || !style.feeds_all()) && !(style.is_guarded() && self.plan.accumulates())
+    }
+
+    /// The instruction between must not compete with the form's own. That for a half runs on the integer pipe.
+    fn can_be_separated(&self) -> bool {
+        let (plan, single) = (&self.plan, self.single());
+        let is_half = plan
+            .result
+            .is_some_and(|index| plan.operand(index).bits == 16);
+        let converts = single
+            .iter()
+            .any(|it| ["I2F", "F2I", "F2F", "FRND", "MUFU"].contains(&it.base()));
+        let is_direct = plan.linked.is_some() && plan.helpers(Style::OneInput) == 0;
+        is_direct && (!is_half || converts || self.measure == Measure::Latency)
     }
 
     fn single(&self) -> Vec<Instruction<'_>> {
@@ -265,11 +278,7 @@ impl Job<'_> {
             };
         }
 
-        let slots = if style == Style::OneInput || plan.accesses_memory() {
-            1
-        } else {
-            SLOTS
-        };
+        let slots = if style.feeds_all() { SLOTS } else { 1 };
         let (results, inputs) = (
             plan.words(plan.outputs.clone()),
             plan.words(plan.inputs.iter().map(|&(index, _)| index)),
@@ -279,7 +288,12 @@ impl Job<'_> {
             .outputs
             .iter()
             .any(|&index| plan.operand(index).bits == 1);
-        let chains = if plan.linked.is_none() || is_long {
+        // ptxas would pack the halves of two chains into one instruction.
+        let is_half = plan
+            .result
+            .is_some_and(|index| plan.operand(index).bits == 16)
+            && !plan.accesses_memory();
+        let chains = if plan.linked.is_none() || is_long || is_half {
             1
         } else if slots > 1 || has_predicates {
             2
@@ -300,19 +314,11 @@ impl Job<'_> {
 
     fn fault_in(&self, listing: &Listing<'_>, kernel: &str, style: Style) -> Option<String> {
         let (plan, shape, single) = (&self.plan, self.shape(style), self.single());
-        let is_narrow = plan
-            .form
-            .signature
-            .operands
-            .iter()
-            .any(|it| matches!(it.bits, 8 | 16));
         let claim = |length: usize| Claim {
             single: &single,
             statements: length * shape.chains,
-            helpers: plan.helpers(),
-            may_be_shorter: plan.accesses_memory()
-                || !plan.is_chained()
-                || (is_narrow && style != Style::OneInput),
+            helpers: plan.helpers(style),
+            may_be_shorter: plan.accesses_memory() || !plan.is_chained() || style.feeds_all(),
             has_companions: !plan.needs.before.is_empty() || !plan.needs.after.is_empty(),
             is_one_chain: self.measure == Measure::Latency
                 && plan.is_chained()
@@ -320,11 +326,11 @@ impl Job<'_> {
         };
         match (self.measure, &check::timed_loops(listing, kernel)[..]) {
             (Measure::Throughput, [body]) => claim(shape.length).fault(body),
-            (Measure::Latency, [baseline, body]) if plan.helpers() == 0 => claim(shape.length)
+            (Measure::Latency, [baseline, body]) if plan.helpers(style) == 0 => claim(shape.length)
                 .fault(body)
                 .or_else(|| claim(shape.length / 2).fault(baseline)),
             (Measure::Latency, [baseline, body])
-                if baseline.len() > shape.length * plan.helpers() =>
+                if baseline.len() > shape.length * plan.helpers(style) =>
             {
                 claim(shape.length).fault(body)
             }
@@ -340,7 +346,7 @@ impl Job<'_> {
         kernel: String,
     ) -> Benchmark<'a> {
         let shape = self.shape(style);
-        let is_difference = self.measure == Measure::Latency && self.plan.helpers() == 0;
+        let is_difference = self.measure == Measure::Latency && self.plan.helpers(style) == 0;
         let is_shared = |(_, role): &(usize, Role)| {
             matches!(role, Role::Address(Space::Shared | Space::SharedCluster))
         };

@@ -11,12 +11,29 @@ pub enum Style {
     OneInput,
     /// Every input is an earlier result, so that no part of the work can leave the loop.
     AllInputs,
-    /// As that, under guards that ptxas does not know to be true, so that it can drop or merge no statement.
-    Guarded,
+    /// As `OneInput`, under guards that ptxas does not know to be true, so that it can drop or merge no statement.
+    GuardedOneInput,
+    GuardedAllInputs,
+    /// As `OneInput`, with one more instruction between two statements. `abs` of `abs` needs that.
+    Separated,
 }
 
 impl Style {
-    pub const ALL: [Self; 3] = [Self::OneInput, Self::AllInputs, Self::Guarded];
+    pub const ALL: [Self; 5] = [
+        Self::OneInput,
+        Self::AllInputs,
+        Self::GuardedOneInput,
+        Self::GuardedAllInputs,
+        Self::Separated,
+    ];
+
+    pub fn feeds_all(self) -> bool {
+        matches!(self, Self::AllInputs | Self::GuardedAllInputs)
+    }
+
+    pub fn is_guarded(self) -> bool {
+        matches!(self, Self::GuardedOneInput | Self::GuardedAllInputs)
+    }
 }
 
 /// What an input operand is to a benchmark.
@@ -123,12 +140,12 @@ impl<'a> Plan<'a> {
     }
 
     /// How many other instructions it takes to turn a result into the next input.
-    pub fn helpers(&self) -> usize {
+    pub fn helpers(&self, style: Style) -> usize {
         let (Some(result), Some((input, role))) = (self.result, self.linked) else {
             return 0;
         };
         let changes_kind = (self.operand(result).bits == 1) != (self.operand(input).bits == 1);
-        usize::from(changes_kind) + usize::from(role != Role::Data)
+        usize::from(changes_kind) + usize::from(role != Role::Data || style == Style::Separated)
     }
 
     /// The 32-bit registers that some operands take.
