@@ -2,6 +2,7 @@
 
 mod evidence;
 mod faults;
+mod lowerings;
 mod stale;
 mod store;
 #[path = "../support/mod.rs"]
@@ -89,6 +90,7 @@ fn emulated(form: Form, on: &str) -> Form {
         count: 74,
         opcodes,
         slow_path: false,
+is_outdated: false,
     };
     Form {
         lowering: Some(Arc::new([(target(on), lowering)].into())),

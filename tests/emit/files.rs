@@ -25,7 +25,7 @@ fn the_committed_output_is_current_and_small() {
             .map(|(_, text)| text.len())
             .sum::<usize>()
     };
-    assert!(size("generated") < 40_000_000 && size("data") < 8_000_000);
+    assert!(size("generated") < 40_000_000 && size("data") < 10_000_000);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod order;
 mod ptxas;
 #[path = "../support/mod.rs"]
 mod support;
+mod timings;
 mod verify;
 
 use std::collections::HashMap;

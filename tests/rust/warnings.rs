@@ -251,3 +251,22 @@ fn rustflags_in_a_cargo_config_get_a_warning_unless_they_are_used_or_for_the_hos
         &[],
     );
 }
+
+#[test]
+fn a_form_that_traps_on_the_target_gets_a_warning_by_either_route() {
+    let spelling = "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128";
+    let function = spelling.replace("::", "_").replace('.', "_");
+    let source = format!(
+        "#![deny(deprecated)]
+        kernel fn k(to: ptx::Shared<u8>, barrier: ptx::Shared<u64>) {{
+            ptx::{function}(to, 0, 0, 16, barrier);
+            ptx::ptx!({spelling:?}, to, 0, 0, 16, barrier);
+        }}"
+    );
+    let folder = scratch("traps");
+    succeeds(ptxgen(&folder).args(["emit", "rust", "--out=.", "--opcode=fabric.try_get"]));
+    let kernels = kernel_crate("traps", &folder.join("ptx"), &source);
+    let build = |target| builder(&kernels, target).ptx(ISA.manual.version).build();
+    build("100").unwrap_or_else(|error| panic!("{error}"));
+    assert_has(&build("120").unwrap_err().to_string(), &["it traps on this target", &format!("`{spelling}` traps")]);
+}

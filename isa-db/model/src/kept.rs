@@ -6,8 +6,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Disposition, Form, Isa, Lowerings, Outcome, PerGroup, Proof, Spelling, Verdict, set_proofs,
+    Disposition, Form, Isa, Lowering, Target, Lowerings, Outcome, PerGroup, Proof, Spelling, Verdict, set_proofs,
 };
+
+/// The last chip that release 0.1.0 had built in. A user may have measured later ones.
+const LAST_CHIP_OF_FIRST_RELEASE: u16 = 121;
 
 impl Isa {
     /// Gives its candidates what `earlier` has measured of them, over what they have now.
@@ -105,11 +108,10 @@ fn merged_lowerings(form: &Form, measured: &Arc<Lowerings>) -> Option<Arc<Loweri
     }
     let mut merged = form.lowering.as_deref().cloned().unwrap_or_default();
     // The built-in lowerings correct those of release 0.1.0, and leave out what cannot be measured.
-    let is_corrected = form.lowering.is_some() || form.disposition == Disposition::Strict;
-    let current = measured
-        .iter()
-        .filter(|(_, lowering)| !(lowering.is_outdated && is_corrected));
-    merged.extend(current.map(|(&target, lowering)| (target, lowering.clone())));
+    let is_built_in = form.lowering.is_some() || form.disposition == Disposition::Strict;
+let is_corrected = |target: &Target, lowering: &Lowering| lowering.is_outdated && is_built_in && target.number <= LAST_CHIP_OF_FIRST_RELEASE;
+let current = measured.iter().filter(|(target, lowering)| !is_corrected(target, lowering));
+merged.extend(current.map(|(&target, lowering)| (target, lowering.clone())));
     merged.retain(|&target, _| form.floors.get(target).is_some());
     (!merged.is_empty()).then(|| Arc::new(merged))
 }
