@@ -17,6 +17,8 @@ declare const DATA: {
   /** Places in the pool: of a list of targets, and of their `Lowering`. */
   lowerings: [targets: number, lowering: number][][];
   timings: [chip: string, figures: string, device: string][][];
+  /** For each binding, a call in C++ with U+0003 for the function's name. */
+  cudaCalls: string[];
   layoutSets: LayoutSet[];
   layouts: Layout[];
   /** Values that recur, each written once. */
@@ -53,6 +55,9 @@ interface GroupFields {
   evidence: string;
   /** The Rust call, with U+0001 for the spelling and U+0002 for the spelling in snake case. */
   call: string | null;
+  binding: number | null;
+  /** What a function's name has after the spelling in snake case. */
+  suffix: string;
   /** The spellings, as products such as `add{,.sat}.s32`. */
   products: string[];
 }

@@ -67,6 +67,11 @@ impl Filters {
         *self == Self::default()
     }
 
+    /// Whether `--match` or `--disposition` is given.
+    pub fn names_forms(&self) -> bool {
+        !self.globs.is_empty() || !self.disposition.is_empty()
+    }
+
     /// Whether no flag but `--target` is given.
     pub fn selects_only_a_target(&self) -> bool {
         Self {

@@ -3,6 +3,7 @@
 //! A generator is a function from an ISA and the [`templates`] to [`output::Files`]. Only [`output`] touches the disk.
 
 pub mod coverage;
+pub mod cuda;
 pub mod export;
 pub mod fixtures;
 mod instruction;

@@ -15,10 +15,10 @@ use crate::export::{Entry, Export, Group, SignatureEntry};
 use crate::instruction::group;
 use crate::output::Files;
 use crate::templates::{Templates, escape};
-use crate::{Error, rust};
+use crate::{Error, cuda, rust};
 
 /// A group is written as the place of each of these in the pool.
-const GROUP_FIELDS: [&str; 13] = [
+const GROUP_FIELDS: [&str; 15] = [
     "rule",
     "signature",
     "contract",
@@ -31,6 +31,8 @@ const GROUP_FIELDS: [&str; 13] = [
     "reason",
     "evidence",
     "call",
+    "binding",
+    "suffix",
     "products",
 ];
 
@@ -46,7 +48,7 @@ impl Pool {
 
 /// The files under `site/`.
 pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Result<Files, Error> {
-    let (export, manual) = (Export::new(isa), &isa.manual);
+    let (export, manual) = (Export::without_slots(isa), &isa.manual);
     let entries = export
         .instructions
         .par_iter()
@@ -83,6 +85,7 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
         "floors": export.model_floors.iter().map(|by_target| floors(by_target, manual)).collect_vec(),
         "lowerings": lowerings,
     "timings": export.timings.iter().map(|by_chip| timings(by_chip)).collect_vec(),
+        "cudaCalls": cuda::call_patterns(&export, templates)?,
         "layoutSets": export.layout_sets,
     "layouts": export.layouts,
         "pool": Vec::from_iter(pool.0),
@@ -195,16 +198,19 @@ fn qualifiers(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Vec<(String, String
 
 /// A group's spellings as products, split further wherever its Rust calls follow no one pattern.
 fn groups(whole: &Group<'_>) -> Vec<Value> {
-    let part = |(call, forms): (Option<String>, Vec<&Form>)| {
+    let part = |((call, suffix), forms): ((Option<String>, String), Vec<&Form>)| {
         let mut part = json!(whole.shared);
         part["call"] = json!(call);
+        part["suffix"] = json!(suffix);
         part["products"] = json!(factor(forms.iter().map(|form| form.spelling.as_str())));
         part
     };
-    group(whole.forms.iter().copied(), |form| call_pattern(form))
-        .into_iter()
-        .map(part)
-        .collect()
+    group(whole.forms.iter().copied(), |form| {
+        (call_pattern(form), name_suffix(form))
+    })
+    .into_iter()
+    .map(part)
+    .collect()
 }
 
 /// The Rust call, with U+0001 for the spelling in quotes and U+0002 for it in snake case.
@@ -217,4 +223,13 @@ fn call_pattern(form: &Form) -> Option<String> {
             .replace(&format!("\"{spelling}"), "\"\u{1}")
             .replace(&snake_case, "::\u{2}"),
     )
+}
+
+/// What a function's name has after the spelling in snake case.
+fn name_suffix(form: &Form) -> String {
+    let (name, stem) = (
+        rust::function_name(form),
+        escape::identifier(form.spelling.as_str()).to_ascii_lowercase(),
+    );
+    name.strip_prefix(&stem).unwrap_or_default().to_owned()
 }

@@ -7,10 +7,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use ptxgen::builtin;
+use ptxgen_codegen::export::SourceFile;
 use ptxgen_codegen::output::{self, Difference, Files, State};
 use ptxgen_codegen::templates::{SUFFIX, Templates};
-use ptxgen_codegen::{coverage, export, fixtures, rust, site};
-use ptxgen_isa_db::Isa;
+use ptxgen_codegen::{coverage, cuda, export, fixtures, rust, site};
+use ptxgen_isa_db::store::{Kind, Selection};
+use ptxgen_isa_db::{Disposition, Isa};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::database::Database;
@@ -42,6 +44,8 @@ pub struct Args {
 enum Output {
     /// The Rust crates, in ptx/ and beside it
     Rust,
+    /// CUDA C++ headers, in cuda/include/: the strict forms, and the generic ones that --disposition or --match asks for
+    Cuda,
     /// Markdown tables, in coverage/
     Coverage,
     /// PTX files that must assemble or be refused, in fixtures/
@@ -60,9 +64,10 @@ const EXAMPLES: &str = "\
 Examples:
   ptxgen emit rust
   ptxgen emit rust --opcode ld,st --target sm_90a --out vendor
+  ptxgen emit cuda --target sm_90a --disposition strict,generic
   ptxgen emit all --check
   ptxgen emit fixtures --all --opcode mma --out tests/ptx
-  ptxgen emit custom --templates examples/templates/cuda-header --opcode redux --out include
+  ptxgen emit custom --templates examples/templates/triton --opcode setp,mov --out kernels
   ptxgen emit site";
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
@@ -83,7 +88,12 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let user_templates = args
         .templates
         .as_deref()
-        .map(|templates| read_templates(templates, folder))
+        .map(|templates| {
+            anyhow::Ok((
+                read_templates(templates, folder)?,
+                source_name(templates, folder)?,
+            ))
+        })
         .transpose()?;
 
     let isa = database.load(&args.filters)?;
@@ -92,7 +102,11 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         "no form matches the filters, so nothing was written; try them with `ptxgen query`"
     );
     let outputs = match user_templates {
-        Some(templates) => vec![export::custom(&isa, &templates)?],
+        Some((templates, source)) => vec![export::render_folder(
+            &isa,
+            &templates,
+            Files::from_source("custom", &source),
+        )?],
         None => generate(args.output, &args, &isa, database)?,
     };
 
@@ -150,6 +164,29 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
             };
             fixtures::generate(isa, options, &templates()?)?
         }
+        Output::Cuda => {
+            let last = if args.filters.names_forms() {
+                Disposition::Generic
+            } else {
+                Disposition::Strict
+            };
+            let mut wrapped = isa.clone();
+            wrapped.forms.retain(|form| form.disposition <= last);
+            // As in the Rust crate, the filters leave the special registers alone.
+            wrapped.registers = database
+                .select(|_| {
+                    Ok(Selection {
+                        kinds: vec![Kind::SpecialRegister],
+                        ..Selection::default()
+                    })
+                })?
+                .registers;
+            ensure!(
+                !wrapped.forms.is_empty() || !isa.registers.is_empty(),
+                "none of these forms can have a function; a generic one needs --disposition generic"
+            );
+            cuda::generate(&wrapped, &builtin::template_files())?
+        }
         Output::Json => export::json(isa)?,
         Output::Site => site::generate(isa, &builtin::vocabulary()?, &templates()?)?,
         Output::Custom => bail!("`emit custom` needs --templates DIR"),
@@ -200,8 +237,23 @@ fn places(folder: &Path, files: &Files) -> String {
     }
 }
 
-/// The text files under a user's folder, by their paths from it. Hidden ones and `out` are passed over.
-fn read_templates(folder: &Path, out: &Path) -> Result<Vec<(String, String)>> {
+/// What tells one folder of templates from another: the way to it from `out`, which stays when a project moves.
+fn source_name(templates: &Path, out: &Path) -> Result<String> {
+    let (templates, out) = (std::path::absolute(templates)?, std::path::absolute(out)?);
+    let shared = templates
+        .components()
+        .zip(out.components())
+        .take_while(|(one, other)| one == other)
+        .count();
+    Ok(templates
+        .iter()
+        .skip(shared)
+        .map(|part| part.to_string_lossy())
+        .join("/"))
+}
+
+/// The files under a user's folder. Hidden ones and `out` are passed over.
+fn read_templates(folder: &Path, out: &Path) -> Result<Vec<SourceFile>> {
     let context = |path: &Path| format!("cannot read the templates at {}", path.display());
     let (root, out) = (
         folder.canonicalize().with_context(|| context(folder))?,
@@ -216,7 +268,10 @@ fn read_templates(folder: &Path, out: &Path) -> Result<Vec<(String, String)>> {
         !is_hidden && Some(entry.path()) != out.as_deref()
     };
     let mut files = Vec::new();
-    let entries = WalkDir::new(&root).min_depth(1).into_iter();
+    let entries = WalkDir::new(&root)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
     for entry in entries.filter_entry(is_wanted) {
         let entry = entry.with_context(|| context(folder))?;
         if entry.file_type().is_dir() {
@@ -228,16 +283,24 @@ fn read_templates(folder: &Path, out: &Path) -> Result<Vec<(String, String)>> {
             "{} is neither a file nor a real folder",
             path.display()
         );
-        let text = std::fs::read_to_string(path).with_context(|| context(path))?;
+        let bytes = std::fs::read(path).with_context(|| context(path))?;
+        let permissions = Some(
+            path.metadata()
+                .with_context(|| context(path))?
+                .permissions(),
+        );
         let parts = path.strip_prefix(&root)?.iter();
         let name = parts.map(|part| part.to_string_lossy()).join("/");
-        files.push((name, text.trim_start_matches('\u{feff}').to_owned()));
+        files.push(SourceFile {
+            path: name,
+            bytes,
+            permissions,
+        });
     }
     ensure!(
-        files.iter().any(|(path, _)| path.ends_with(SUFFIX)),
+        files.iter().any(|file| file.path.ends_with(SUFFIX)),
         "{} has no template; the name of one ends in {SUFFIX}, as in wrappers.h{SUFFIX}",
         folder.display()
     );
-    files.sort();
     Ok(files)
 }

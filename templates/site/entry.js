@@ -1,5 +1,5 @@
 // The view of one entry: a picker of its qualifiers, and a card for the form that is picked.
-/* global DATA, ENTRIES, code, counted, dim, entryAddress, floorOn, formLinks, groupBy, h, inWords,
+/* global DATA, ENTRIES, code, counted, cudaCall, dim, entryAddress, floorOn, formLinks, groupBy, h, inWords,
    keysOf, layoutsSection, loweringsOf, narrow, nearestMeasured, prose, rustCall, titleOf */
 /* exported entryView */
 "use strict";
@@ -143,7 +143,7 @@ function formCard(entry, form, state) {
   const signature = DATA.signatures[group.signature];
   const isRegister = spelling.startsWith("%");
   const tags = [group.disposition, group.evidence].map((tag) => h("span", { class: "tag" }, tag));
-  const call = rustCall(form);
+  const [call, cuda] = [rustCall(form), cudaCall(form)];
   const facts = [
     fact("Operands", describeOperands(signature)),
     fact("Floors", describeFloors(group, state.target)),
@@ -151,6 +151,7 @@ function formCard(entry, form, state) {
     fact("Timing", describeTimings(group)),
     fact("Contract", describeContract(DATA.contracts[group.contract])),
     fact("Rust", call ? h("pre", null, call) : "Out of scope"),
+    cuda && fact("C++", h("pre", null, cuda)),
   ];
   return h(
     "article",

@@ -1,6 +1,6 @@
 // Questions about DATA. Nothing here touches the page.
 /* global DATA */
-/* exported ENTRIES, countForms, floorOn, keysOf, loweringsOf, narrow, nearestMeasured, passes,
+/* exported ENTRIES, countForms, cudaCall, floorOn, keysOf, loweringsOf, narrow, nearestMeasured, passes,
    rustCall, search */
 "use strict";
 
@@ -343,8 +343,19 @@ function nearestMeasured(entry, { spelling }) {
   return nearest;
 }
 
+/** @param {string} spelling */
+const snakeCase = (spelling) => (spelling.match(/[a-z0-9]+/gi) ?? []).join("_").toLowerCase();
+
 /** @param {Form} form */
 function rustCall({ spelling, group }) {
-  const snakeCase = (spelling.match(/[a-z0-9]+/gi) ?? []).join("_").toLowerCase();
-  return group.call?.replaceAll("\u0001", () => spelling).replaceAll("\u0002", () => snakeCase);
+  const name = snakeCase(spelling);
+  return group.call?.replaceAll("\u0001", () => spelling).replaceAll("\u0002", () => name);
+}
+
+/** @param {Form} form */
+function cudaCall({ spelling, group }) {
+  if (group.binding === null) return undefined;
+  const path = `${spelling.startsWith("%") ? "sreg::" : ""}${snakeCase(spelling)}${group.suffix}`;
+  const note = group.disposition === "strict" ? "" : "  // emit cuda --disposition strict,generic";
+  return DATA.cudaCalls[group.binding].replace("\u0003", () => path) + note;
 }

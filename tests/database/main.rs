@@ -90,7 +90,7 @@ fn emulated(form: Form, on: &str) -> Form {
         count: 74,
         opcodes,
         slow_path: false,
-is_outdated: false,
+        is_outdated: false,
     };
     Form {
         lowering: Some(Arc::new([(target(on), lowering)].into())),

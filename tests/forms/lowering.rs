@@ -9,7 +9,8 @@ const XOR: &str = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc";
 const AND: &str = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc";
 const FP8: &str = "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32";
 const QUADS: &str = "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16";
-const SCALED: &str = "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0";
+const SCALED: &str =
+    "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0";
 const GET: &str = "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128";
 const ATOM: &str = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32";
 const ALL: &str = "75 89 90 100 120";
@@ -62,17 +63,35 @@ const TABLE: &[(&str, &str, &str, [u64; 2], &str)] = &[
     ("mov.b32", ALL, "native", [0, 1], ""),
     ("shfl.sync.up.b32", ALL, "native", [1, 1], "SHFL"),
     ("atom.global.add.u32", ALL, "native", [1, 1], "ATOMG"),
-// With the constants and the uniform operands that real code has.
-("mbarrier.init.shared::cta.b64", "90a 100 120", "sequence", [4, 4], "SYNCS.EXCH"),
-("bar.sync", ALL, "native", [1, 1], "BAR.SYNC"),
-("tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32", "100a 100f", "sequence", [13, 20], "UTCATOMSWS"),
-("%clusterid.x", "90", "sequence", [19, 20], "MUFU.RCP"),
-(SCALED, "120a 121f", "native", [1, 1], "QMMA.SF"),
-("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes", "90a", "native", [1, 1], "UTMALDG"),
-(GET, "120 121a", "traps", [1, 1], "BPT.TRAP"),
-(GET, "100", "sequence", [2, 4], "UBLKCP"),
-(ATOM, "100 120", "emulated", [13, 30], "ATOMG"),
-("trap", ALL, "native", [1, 1], "BPT.TRAP"),
+    // With the constants and the uniform operands that real code has.
+    (
+        "mbarrier.init.shared::cta.b64",
+        "90a 100 120",
+        "sequence",
+        [4, 4],
+        "SYNCS.EXCH",
+    ),
+    ("bar.sync", ALL, "native", [1, 1], "BAR.SYNC"),
+    (
+        "tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32",
+        "100a 100f",
+        "sequence",
+        [13, 20],
+        "UTCATOMSWS",
+    ),
+    ("%clusterid.x", "90", "sequence", [19, 20], "MUFU.RCP"),
+    (SCALED, "120a 121f", "native", [1, 1], "QMMA.SF"),
+    (
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes",
+        "90a",
+        "native",
+        [1, 1],
+        "UTMALDG",
+    ),
+    (GET, "120 121a", "traps", [1, 1], "BPT.TRAP"),
+    (GET, "100", "sequence", [2, 4], "UBLKCP"),
+    (ATOM, "100 120", "emulated", [13, 30], "ATOMG"),
+    ("trap", ALL, "native", [1, 1], "BPT.TRAP"),
 ];
 
 #[test]
@@ -123,7 +142,9 @@ fn every_strict_form_and_each_operation_and_type_is_measured_on_every_target_fro
         };
         form.floors
             .iter()
-            .filter(move |&(target, _)| target.number >= 75 && !is_measured(target) && !is_unreadable(form, target))
+            .filter(move |&(target, _)| {
+                target.number >= 75 && !is_measured(target) && !is_unreadable(form, target)
+            })
             .map(move |(target, _)| format!("{} {target}", form.syntax()))
     });
     assert_eq!(gaps.take(20).collect_vec(), [""; 0]);
@@ -138,7 +159,11 @@ fn without_cuda_the_stored_lowering_answers_and_an_unmeasured_form_says_so() {
     );
     assert_has(
         &without_tools(&["show", "ld.global.cs.L2::64B.u8"]),
-        &["not measured", "nearest measured relative is ld.global.", "native, 1 instruction (LDG"],
+        &[
+            "not measured",
+            "nearest measured relative is ld.global.",
+            "native, 1 instruction (LDG",
+        ],
     );
     assert_has(
         &without_tools(&[
@@ -164,10 +189,25 @@ fn is_unreadable(form: &Form, target: Target) -> bool {
 
 #[test]
 fn code_that_cannot_be_read_is_not_measured() {
-    for (spelling, target) in [("ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4", "sm_90a"), ("suld.b.1d.b32.trap", "sm_107")] {
-        let answer = json_lines(ptxgen_with_tools(root()).args(["lower", "--format=json", spelling, "--target", target]));
-        assert_has(answer[0]["unavailable"][target].as_str().unwrap(), &["not measured"]);
-        let stored = forms_of(spelling)[0].lowering.iter().flat_map(|all| all.keys());
+    for (spelling, target) in [
+        ("ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4", "sm_90a"),
+        ("suld.b.1d.b32.trap", "sm_107"),
+    ] {
+        let answer = json_lines(ptxgen_with_tools(root()).args([
+            "lower",
+            "--format=json",
+            spelling,
+            "--target",
+            target,
+        ]));
+        assert_has(
+            answer[0]["unavailable"][target].as_str().unwrap(),
+            &["not measured"],
+        );
+        let stored = forms_of(spelling)[0]
+            .lowering
+            .iter()
+            .flat_map(|all| all.keys());
         assert!(!stored.map(ToString::to_string).contains(target));
     }
 }
@@ -182,8 +222,19 @@ fn check_warns_of_a_trap_and_not_of_ordinary_forms() {
     );
     std::fs::write(folder.path().join("k.ptx"), module).unwrap();
     let check = |target: &str| {
-        let report = json_lines(ptxgen(folder.path()).args(["check", "--format=json", "k.ptx", "--target", target]));
-        report[0]["diagnostics"].as_array().unwrap().iter().map(|it| it["code"].to_string()).join(" ")
+        let report = json_lines(ptxgen(folder.path()).args([
+            "check",
+            "--format=json",
+            "k.ptx",
+            "--target",
+            target,
+        ]));
+        report[0]["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["code"].to_string())
+            .join(" ")
     };
     assert_eq!([check("sm_100"), check("sm_120")], ["", "\"traps\""]);
 }

@@ -18,30 +18,51 @@ fn hopper() -> Target {
 
 fn timing(spelling: &str) -> &'static Timing {
     let mut forms = forms_of(spelling).iter();
-    forms.find_map(|form| form.timing_on(hopper())).unwrap_or_else(|| panic!("{spelling} has no timing"))
+    forms
+        .find_map(|form| form.timing_on(hopper()))
+        .unwrap_or_else(|| panic!("{spelling} has no timing"))
 }
 
 #[test]
 fn every_rule_of_timing_matches_a_form() {
-    assert_eq!(TIMING_RULES.dead_patterns(ISA.forms.iter().chain(&ISA.registers)), [""; 0]);
+    assert_eq!(
+        TIMING_RULES.dead_patterns(ISA.forms.iter().chain(&ISA.registers)),
+        [""; 0]
+    );
 }
 
 #[test]
 fn a_run_on_another_gpu_is_stored_beside_the_built_in_one() {
     let folder = tempdir().unwrap();
     let run = |line: &str| succeeds(ptxgen_with_tools(folder.path()).args(line.split(' ')));
-    run("gpu bundle --timings --target=sm_89 --match=fma.rn.f32,xor.b32,popc.b64,ld.shared.u32 --out=timings");
+    run(
+        "gpu bundle --timings --target=sm_89 --match=fma.rn.f32,xor.b32,popc.b64,ld.shared.u32 --out=timings",
+    );
     let suite = bundle::read_compressed(&folder.path().join("timings/suite.json.gz")).unwrap();
     let suite: Suite = serde_json::from_slice(&suite).unwrap();
     // ptxas counts the half of a chain's input that does not change only once.
-    let skipped: BTreeSet<_> = suite.cases.iter().filter(|it| it.skip.is_some()).map(|it| &*it.subject.spelling).collect();
-    assert_eq!((suite.cases.len(), skipped), (8, BTreeSet::from(["popc.b64"])));
+    let skipped: BTreeSet<_> = suite
+        .cases
+        .iter()
+        .filter(|it| it.skip.is_some())
+        .map(|it| &*it.subject.spelling)
+        .collect();
+    assert_eq!(
+        (suite.cases.len(), skipped),
+        (8, BTreeSet::from(["popc.b64"]))
+    );
 
     // As if each statement had taken 5 cycles, of its chain or of the SM.
     let timings = suite.cases.into_iter().map(|case| {
         let benchmark = case.benchmark.unwrap();
-        let statements = benchmark.statements * benchmark.threads / 32 * ptxgen_gpu::timing::ROUNDS as usize;
-        (case.subject, benchmark, case.skip.map_or(Outcome::Timed(5 * statements as u64), Outcome::Skipped))
+        let statements =
+            benchmark.statements * benchmark.threads / 32 * ptxgen_gpu::timing::ROUNDS as usize;
+        (
+            case.subject,
+            benchmark,
+            case.skip
+                .map_or(Outcome::Timed(5 * statements as u64), Outcome::Skipped),
+        )
     });
     let results = Results {
         isa: suite.isa,
@@ -54,44 +75,94 @@ fn a_run_on_another_gpu_is_stored_beside_the_built_in_one() {
         layouts: Vec::new(),
         timings: timings.collect(),
     };
-    bundle::write_compressed(&folder.path().join("results.json.gz"), &serde_json::to_vec(&results).unwrap()).unwrap();
+    bundle::write_compressed(
+        &folder.path().join("results.json.gz"),
+        &serde_json::to_vec(&results).unwrap(),
+    )
+    .unwrap();
     assert_has(&run("gpu record results.json.gz"), &["3 forms timed"]);
 
-    let shown = |spelling: &str| json_lines(ptxgen(folder.path()).args(["show", "--format=json", spelling]))[0]["forms"][0]["timing"].take();
+    let shown = |spelling: &str| {
+        json_lines(ptxgen(folder.path()).args(["show", "--format=json", spelling]))[0]["forms"][0]["timing"].take()
+    };
     let fma = shown("fma.rn.f32");
-    assert_eq!(fma["sm_89"], json!({"latency": 5.0, "throughput": 0.2, "device": "A card"}));
-    assert_eq!(fma.as_object().unwrap().keys().collect_vec(), ["sm_89", "sm_90"]);
+    assert_eq!(
+        fma["sm_89"],
+        json!({"latency": 5.0, "throughput": 0.2, "device": "A card"})
+    );
+    assert_eq!(
+        fma.as_object().unwrap().keys().collect_vec(),
+        ["sm_89", "sm_90"]
+    );
     assert_eq!(shown("ld.shared.u32")["sm_89"]["memory"], "shared");
     assert!(shown("popc.b64").get("sm_89").is_none());
     let sql = "SELECT count(*) FROM timings WHERE target = 'sm_89' AND latency = 5";
-    assert_eq!(succeeds(ptxgen(folder.path()).args(["sql", "--format=plain", sql])), "3\n");
-    assert_has(&fails(ptxgen(folder.path()).args(["query", "--opcode=fma", "--sort=latency"])), &["sm_89, sm_90", "--target"]);
+    assert_eq!(
+        succeeds(ptxgen(folder.path()).args(["sql", "--format=plain", sql])),
+        "3\n"
+    );
+    assert_has(
+        &fails(ptxgen(folder.path()).args(["query", "--opcode=fma", "--sort=latency"])),
+        &["sm_89, sm_90", "--target"],
+    );
 }
 
 #[test]
 fn a_ranking_answers_only_for_a_chip_that_was_measured() {
     let query = |target: &str| {
         let mut command = ptxgen(root());
-        command.args(["query", "--match=*mma*e4m3*", "--sort=throughput", "--format=json", "--target", target]);
+        command.args([
+            "query",
+            "--match=*mma*e4m3*",
+            "--sort=throughput",
+            "--format=json",
+            "--target",
+            target,
+        ]);
         command
     };
-    let rows: Vec<serde_json::Value> = serde_json::from_str(&succeeds(&mut query("sm_90a"))).unwrap();
-    assert!(rows.iter().map(|row| row["operations"].as_f64().unwrap()).rev().is_sorted());
-    assert_has(rows[0]["spelling"].as_str().unwrap(), &["wgmma.mma_async.sp."]);
-    assert_has(&fails(&mut query("sm_120a")), &["no timings for sm_120", "gpu bundle --timings"]);
+    let rows: Vec<serde_json::Value> =
+        serde_json::from_str(&succeeds(&mut query("sm_90a"))).unwrap();
+    assert!(
+        rows.iter()
+            .map(|row| row["operations"].as_f64().unwrap())
+            .rev()
+            .is_sorted()
+    );
+    assert_has(
+        rows[0]["spelling"].as_str().unwrap(),
+        &["wgmma.mma_async.sp."],
+    );
+    assert_has(
+        &fails(&mut query("sm_120a")),
+        &["no timings for sm_120", "gpu bundle --timings"],
+    );
 }
 
 #[test]
 fn four_fifths_of_hoppers_instructions_are_timed_and_every_matrix_form() {
-    let forms = ISA.forms.iter().filter(|form| form.floors.get(hopper()).is_some());
+    let forms = ISA
+        .forms
+        .iter()
+        .filter(|form| form.floors.get(hopper()).is_some());
     let sections = |is_timed: bool| {
-        let forms = forms.clone().filter(|form| !is_timed || form.timing.is_some());
+        let forms = forms
+            .clone()
+            .filter(|form| !is_timed || form.timing.is_some());
         forms.map(|form| form.rule.section).unique().count()
     };
-    assert!(5 * sections(true) >= 4 * sections(false), "{} of {}", sections(true), sections(false));
+    assert!(
+        5 * sections(true) >= 4 * sections(false),
+        "{} of {}",
+        sections(true),
+        sections(false)
+    );
     // The code of `ldmatrix` with `.s4` cannot be read, and so cannot be checked.
     let matrices = forms.filter(|form| form.fragments.is_some() && form.lowering.is_some());
-    let lacking = matrices.filter(|form| form.timing_on(hopper()).is_none_or(|it| it.throughput.is_none()));
+    let lacking = matrices.filter(|form| {
+        form.timing_on(hopper())
+            .is_none_or(|it| it.throughput.is_none())
+    });
     assert_eq!(lacking.map(|form| form.syntax()).collect_vec(), [""; 0]);
 }
 
@@ -122,13 +193,39 @@ const GUIDE: &[(&str, f64)] = &[
 
 #[test]
 fn the_recorded_figures_agree_with_the_guide_and_keep_to_the_hardwares_limits() {
-    let rates = GUIDE.iter().map(|&(spelling, rate)| (spelling, 32.0 * f64::from(timing(spelling).throughput.unwrap()) / rate));
-    assert_eq!(rates.filter(|(_, ratio)| !(0.9..=1.1).contains(ratio)).collect_vec(), []);
+    let rates = GUIDE.iter().map(|&(spelling, rate)| {
+        (
+            spelling,
+            32.0 * f64::from(timing(spelling).throughput.unwrap()) / rate,
+        )
+    });
+    assert_eq!(
+        rates
+            .filter(|(_, ratio)| !(0.9..=1.1).contains(ratio))
+            .collect_vec(),
+        []
+    );
     for form in &ISA.forms {
-        let Some(timing) = form.timing_on(hopper()) else { continue };
+        let Some(timing) = form.timing_on(hopper()) else {
+            continue;
+        };
         // Four schedulers, and four tensor cores of 4,096 operations on sparse bytes.
-        let most_operations = if form.spelling.has(".b1") { 65536.0 } else { 16384.0 };
-        assert!(timing.throughput.is_none_or(|it| f64::from(it) <= 4.0), "{}", form.spelling);
-        assert!(timing.operations.is_none_or(|it| f64::from(it) <= most_operations * 1.005), "{}", form.spelling);
+        let most_operations = if form.spelling.has(".b1") {
+            65536.0
+        } else {
+            16384.0
+        };
+        assert!(
+            timing.throughput.is_none_or(|it| f64::from(it) <= 4.0),
+            "{}",
+            form.spelling
+        );
+        assert!(
+            timing
+                .operations
+                .is_none_or(|it| f64::from(it) <= most_operations * 1.005),
+            "{}",
+            form.spelling
+        );
     }
 }

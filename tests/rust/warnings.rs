@@ -268,5 +268,8 @@ fn a_form_that_traps_on_the_target_gets_a_warning_by_either_route() {
     let kernels = kernel_crate("traps", &folder.join("ptx"), &source);
     let build = |target| builder(&kernels, target).ptx(ISA.manual.version).build();
     build("100").unwrap_or_else(|error| panic!("{error}"));
-    assert_has(&build("120").unwrap_err().to_string(), &["it traps on this target", &format!("`{spelling}` traps")]);
+    assert_has(
+        &build("120").unwrap_err().to_string(),
+        &["it traps on this target", &format!("`{spelling}` traps")],
+    );
 }

@@ -2,24 +2,33 @@
 //!
 //! `docs/export.md` documents every field. Adding one keeps [`SCHEMA`]; any other change raises it.
 
+mod bindings;
+mod folder;
 mod layouts;
+mod slots;
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use ptxgen_isa_model::descriptor::{DESCRIPTORS, Described, Kind};
 use ptxgen_isa_model::timing::Timings;
 use ptxgen_isa_model::{
-    Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, Release,
-    Rename, SectionKind, Signature, Slot, Source, Target, Version,
+    Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, PerGroup,
+    Release, Rename, SectionKind, Signature, Slot, Source, Target, Version,
 };
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+pub use folder::{SourceFile, render_folder};
+
+use bindings::BindingEntry;
 use layouts::{LayoutEntry, LayoutSet};
+use slots::SlotValues;
 
 use crate::instruction::{Instruction, Table, group};
 use crate::output::Files;
-use crate::templates::{SUFFIX, Templates, escape};
+use crate::templates::escape;
 use crate::{Error, rust};
 
 pub const SCHEMA: u32 = 1;
@@ -50,28 +59,12 @@ pub(crate) fn to_json(value: &impl Serialize) -> Result<serde_json::Value, Error
     serde_json::to_value(value).map_err(|error| Error::Generate(error.to_string()))
 }
 
-/// A user's folder, rendered: `NAME.tera` gives `NAME`, and any other file is copied.
-///
-/// Files and folders whose names start with `_` are there to be included, and give nothing.
+/// [`render_folder`], for files of text.
 pub fn custom(isa: &Isa, folder: &[(String, String)]) -> Result<Files, Error> {
-    let templates = Templates::new(
-        folder
-            .iter()
-            .map(|(path, text)| (path.as_str(), text.as_str())),
-    )?;
-    let export = Export::new(isa);
-    let render = templates.renderer(&export)?;
-    let mut files = Files::new("custom");
-    for (path, text) in folder
+    let folder = folder
         .iter()
-        .filter(|(path, _)| !path.split('/').any(|part| part.starts_with('_')))
-    {
-        match path.strip_suffix(SUFFIX) {
-            Some(name) => files.add_verbatim(name, render(path)?)?,
-            None => files.add_verbatim(path, text)?,
-        }
-    }
-    Ok(files)
+        .map(|(path, text)| SourceFile::of_text(path, text));
+    render_folder(isa, &folder.collect_vec(), Files::new("custom"))
 }
 
 #[derive(Serialize)]
@@ -84,6 +77,7 @@ pub(crate) struct Export<'a> {
     pub instructions: Vec<Entry<'a>>,
     pub registers: Vec<Entry<'a>>,
     pub signatures: Vec<SignatureEntry<'a>>,
+    pub bindings: Vec<BindingEntry>,
     pub contracts: Vec<&'a Contract>,
     floors: Vec<FloorsEntry>,
     pub lowerings: Vec<&'a Lowerings>,
@@ -112,6 +106,7 @@ pub(crate) struct Entry<'a> {
     pub number: &'a str,
     pub category: &'a str,
     pub names: &'a [String],
+    opcodes: Vec<&'a str>,
     pub deprecated: bool,
     pub summary: Option<&'a str>,
     pub link: String,
@@ -139,6 +134,9 @@ pub(crate) struct Group<'a> {
     spellings: Vec<&'a str>,
     /// The named function of each spelling. Empty unless the forms are strict.
     functions: Vec<String>,
+    /// An identifier for each spelling, which no other form of the export has.
+    names: Vec<String>,
+    slots: Vec<SlotValues<'a>>,
     #[serde(skip)]
     pub forms: Vec<&'a Form>,
 }
@@ -146,8 +144,10 @@ pub(crate) struct Group<'a> {
 /// The numbers are places in the entry's `rules` and in the export's tables.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Shared<'a> {
+    opcode: &'a str,
     rule: usize,
     signature: usize,
+    pub binding: Option<usize>,
     contract: usize,
     floors: usize,
     documented: usize,
@@ -182,12 +182,42 @@ struct FloorEntry {
 
 impl<'a> Export<'a> {
     pub fn new(isa: &'a Isa) -> Self {
+        let mut export = Self::without_slots(isa);
+        let mut taken = FxHashSet::default();
+        for group in export
+            .instructions
+            .iter_mut()
+            .chain(&mut export.registers)
+            .flat_map(|it| &mut it.groups)
+        {
+            for &form in &group.forms {
+                group
+                    .slots
+                    .push(SlotValues::of(form, isa.manual.rule(form.rule)));
+                let mut name = rust::function_name(form);
+                // Only a form that has no function, or one of a newer manual, can have another's name.
+                while !taken.insert((name.clone(), form.spelling.is_special_register())) {
+                    name.push('_');
+                }
+                group.names.push(name);
+            }
+        }
+        export
+    }
+
+    /// Without the names and the slots of each spelling, which take most of the time.
+    pub fn without_slots(isa: &'a Isa) -> Self {
+        let (mut bindings, mut binding_of) = (IndexSet::new(), PerGroup::default());
         let manual = &isa.manual;
         let (mut signatures, mut contracts) = (Table::default(), Table::default());
         let (mut floors, mut lowerings) = (Table::default(), Table::default());
         let (mut timings, mut layout_sets) = (Table::default(), Table::default());
         let mut shared = |form: &&'a Form| Shared {
+            opcode: form.spelling.opcode(),
             rule: form.rule.rule,
+            binding: *binding_of.get(form, || {
+                bindings::Key::of(form).map(|key| bindings.insert_full(key).0)
+            }),
             signature: signatures.index(&*form.signature),
             contract: contracts.index(&*form.contract),
             floors: floors.index(&*form.floors),
@@ -217,6 +247,11 @@ impl<'a> Export<'a> {
                 number: &section.number,
                 category: &section.category,
                 names: &section.names,
+                opcodes: forms
+                    .iter()
+                    .map(|form| form.spelling.opcode())
+                    .unique()
+                    .collect(),
                 deprecated: section.deprecated,
                 summary: section.summary.as_deref(),
                 link: manual.link(section),
@@ -258,6 +293,7 @@ impl<'a> Export<'a> {
                 .into_iter()
                 .map(SignatureEntry::new)
                 .collect(),
+            bindings: bindings.iter().map(BindingEntry::new).collect(),
             contracts: contracts.values,
             floors: floors
                 .values
@@ -293,6 +329,8 @@ impl<'a> Group<'a> {
             shared,
             spellings: forms.iter().map(|form| form.spelling.as_str()).collect(),
             functions,
+            names: Vec::new(),
+            slots: Vec::new(),
             forms,
         }
     }

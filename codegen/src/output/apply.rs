@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::error::OutputError;
+use super::files::Contents;
 use super::ledger::Ledger;
 use super::names::{LEDGER_PREFIX, STAGED_SUFFIX};
 use super::plan::{Plan, State};
@@ -29,7 +30,7 @@ pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError
         // The ledger lists both the old files and the new until the end, so a killed run disowns
         // neither.
         let (ledger, ledger_changes) = (
-            folder.join(Ledger::path(files.output())),
+            folder.join(Ledger::path(&files.owner())),
             old_ledger != new_ledger,
         );
         if let Some(text) = old_ledger
@@ -37,21 +38,21 @@ pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError
             .text(files.output())
             .filter(|_| ledger_changes)
         {
-            staged.add(ledger.clone(), ".both", &text)?;
+            staged.add(ledger.clone(), ".both", &Contents::of_text(text))?;
         }
         // The ledger sorts before the files that it lists, and must outlast them.
         let (for_ledger, for_files): (Vec<_>, Vec<_>) = differences
             .iter()
             .partition(|found| folder.join(&found.path) == ledger);
         for found in for_files {
-            match files.get(&found.path) {
-                Some(text) => staged.add(folder.join(&found.path), "", text)?,
+            match files.contents_of(&found.path) {
+                Some(file) => staged.add(folder.join(&found.path), "", file)?,
                 None => stale.push(folder.join(&found.path)),
             }
         }
         match new_ledger.text(files.output()) {
             Some(text) if ledger_changes || !for_ledger.is_empty() => {
-                staged.add(ledger, "", &text)?
+                staged.add(ledger, "", &Contents::of_text(text))?
             }
             None if for_ledger.iter().any(|found| found.state == State::Stale) => {
                 stale.push(ledger)
@@ -94,7 +95,7 @@ struct StagedFile {
 }
 
 impl Staged<'_> {
-    fn add(&mut self, place: PathBuf, tag: &str, text: &str) -> Result<(), OutputError> {
+    fn add(&mut self, place: PathBuf, tag: &str, contents: &Contents) -> Result<(), OutputError> {
         let parent = place.parent().unwrap_or(self.folder);
         let name = place.file_name().unwrap_or_default().to_string_lossy();
         let staged_name = format!(".{name}{tag}{STAGED_SUFFIX}");
@@ -103,7 +104,7 @@ impl Staged<'_> {
         self.places.push(place.clone());
         // There is one only after a killed run.
         fs::remove_file(&path).ok();
-        let temporary = write_temporary(parent, &staged_name, text)
+        let temporary = write_temporary(parent, &staged_name, contents)
             .map_err(OutputError::io("write", &place))?;
         self.files.push(StagedFile { path, temporary });
         Ok(())
@@ -132,12 +133,15 @@ impl Drop for Staged<'_> {
 
 /// The name has no random part, so that the next run finds what a killed one left. The file is
 /// closed, since there may be more of them than can be open at once.
-fn write_temporary(parent: &Path, name: &str, text: &str) -> io::Result<TempPath> {
+fn write_temporary(parent: &Path, name: &str, contents: &Contents) -> io::Result<TempPath> {
     let mut file = tempfile::Builder::new()
         .prefix(name)
         .rand_bytes(0)
         .make_in(parent, |path| File::create_new(path))?;
-    file.as_file_mut().write_all(text.as_bytes())?;
+    file.as_file_mut().write_all(&contents.bytes)?;
+    if let Some(permissions) = &contents.permissions {
+        file.as_file().set_permissions(permissions.clone())?;
+    }
     Ok(file.into_temp_path())
 }
 

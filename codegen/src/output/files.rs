@@ -1,6 +1,9 @@
 //! What a generator returns.
 
 use std::collections::BTreeMap;
+use std::fs::Permissions;
+
+use ptxgen_isa_model::short_digest;
 
 use super::error::OutputError;
 use super::marker;
@@ -10,7 +13,15 @@ use super::names::stays_inside;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Files {
     output: &'static str,
-    files: BTreeMap<String, String>,
+    /// Tells apart the outputs of one word that share a folder.
+    source: Option<String>,
+    files: BTreeMap<String, Contents>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Contents {
+    pub bytes: Vec<u8>,
+    pub permissions: Option<Permissions>,
 }
 
 impl Files {
@@ -18,7 +29,24 @@ impl Files {
     pub fn new(output: &'static str) -> Self {
         Self {
             output,
+            source: None,
             files: BTreeMap::new(),
+        }
+    }
+
+    /// For an output that several sources, such as folders of templates, may give. Each then owns only its own files.
+    pub fn from_source(output: &'static str, source: &str) -> Self {
+        Self {
+            source: Some(short_digest(source, 4)),
+            ..Self::new(output)
+        }
+    }
+
+    /// What its ledger is named after.
+    pub(super) fn owner(&self) -> String {
+        match &self.source {
+            Some(source) => format!("{}-{source}", self.output),
+            None => self.output.to_owned(),
         }
     }
 
@@ -44,6 +72,16 @@ impl Files {
         path: impl Into<String>,
         text: impl Into<String>,
     ) -> Result<(), OutputError> {
+        self.add_bytes(path, text.into().into_bytes(), None)
+    }
+
+    /// The same for any bytes. Without `permissions` the file gets the usual ones.
+    pub fn add_bytes(
+        &mut self,
+        path: impl Into<String>,
+        bytes: Vec<u8>,
+        permissions: Option<Permissions>,
+    ) -> Result<(), OutputError> {
         let path = path.into();
         if !stays_inside(&path) {
             return Err(OutputError::BadPath(path));
@@ -51,18 +89,34 @@ impl Files {
         if self.files.contains_key(&path) {
             return Err(OutputError::Duplicate(path));
         }
-        self.files.insert(path, text.into());
+        self.files.insert(path, Contents { bytes, permissions });
         Ok(())
     }
 
-    /// Each path with its text, in order.
+    /// Each path with its text, in order. A file that is not text has none.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.files
-            .iter()
-            .map(|(path, text)| (path.as_str(), text.as_str()))
+        self.contents()
+            .map(|(path, file)| (path, str::from_utf8(&file.bytes).unwrap_or_default()))
     }
 
     pub fn get(&self, path: &str) -> Option<&str> {
-        self.files.get(path).map(String::as_str)
+        str::from_utf8(&self.files.get(path)?.bytes).ok()
+    }
+
+    pub(super) fn contents(&self) -> impl ExactSizeIterator<Item = (&str, &Contents)> {
+        self.files.iter().map(|(path, file)| (path.as_str(), file))
+    }
+
+    pub(super) fn contents_of(&self, path: &str) -> Option<&Contents> {
+        self.files.get(path)
+    }
+}
+
+impl Contents {
+    pub fn of_text(text: String) -> Self {
+        Self {
+            bytes: text.into_bytes(),
+            permissions: None,
+        }
     }
 }

@@ -1,35 +1,42 @@
-//! The record of an output's files that have no room for a marker.
+//! The record of the files that an output has written, so that it deletes no other.
 //!
-//! It holds their hashes, so a file that someone has since put in the place of one is not taken for
-//! it.
+//! It holds the hash of each that has no room for a marker, so a file that someone has since put in its place is not
+//! taken for it.
 
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use ptxgen_isa_model::digest;
 
-use super::files::Files;
+use super::files::{Contents, Files};
 use super::marker;
 use super::names::{LEDGER_PREFIX, stays_inside};
+
+/// In place of the hash of a file that has a marker.
+const MARKED: &str = "marked";
 
 /// Paths with hashes. While files are being replaced, a path has both its old hash and its new one.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Ledger(BTreeSet<(String, String)>);
 
 impl Ledger {
-    pub fn path(output: &str) -> String {
-        format!("{LEDGER_PREFIX}{output}")
+    pub fn path(owner: &str) -> String {
+        format!("{LEDGER_PREFIX}{owner}")
     }
 
     pub fn of(files: &Files) -> Self {
-        let unmarked = files
-            .iter()
-            .filter(|(_, text)| !marker::is_marked(files.output(), text.as_bytes()));
-        Self(
-            unmarked
-                .map(|(path, text)| (path.to_owned(), digest(text)))
-                .collect(),
-        )
+        let entry = |(path, file): (&str, &Contents)| {
+            let is_marked = marker::is_marked(files.output(), &file.bytes);
+            (
+                path.to_owned(),
+                if is_marked {
+                    MARKED.to_owned()
+                } else {
+                    digest(&file.bytes)
+                },
+            )
+        };
+        Self(files.contents().map(entry).collect())
     }
 
     pub fn parse(text: &str) -> Self {

@@ -1,7 +1,7 @@
 //! Writes what a generator returns, or checks that it is already there.
 //!
-//! An output owns a file whose first line is its marker, or that its ledger lists with the file's
-//! hash. It replaces and deletes no other.
+//! An output replaces only a file whose first line is its marker, or that its ledger lists with the file's
+//! hash. It deletes such a file only if its ledger lists it.
 
 mod apply;
 mod error;

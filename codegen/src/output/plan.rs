@@ -8,7 +8,7 @@ use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
 use super::error::OutputError;
-use super::files::Files;
+use super::files::{Contents, Files};
 use super::ledger::Ledger;
 use super::marker;
 use super::names::STAGED_SUFFIX;
@@ -69,25 +69,28 @@ impl<'a> Plan<'a> {
             })
         };
 
-        let (ledger_path, new_ledger) = (Ledger::path(output), Ledger::of(files));
-        let ledger_text = new_ledger.text(output);
-        let old_ledger = match look(folder, &ledger_path)? {
-            PathContents::File(bytes) if marker::is_marked(output, &bytes) => {
-                Ledger::parse(&String::from_utf8_lossy(&bytes))
-            }
-            _ => Ledger::default(),
-        };
+        let (ledger_path, new_ledger) = (Ledger::path(&files.owner()), Ledger::of(files));
+        let ledger_text = new_ledger.text(output).map(Contents::of_text);
+        let old_ledger = read_ledger(folder, &ledger_path, output)?;
+        // Release 0.1.0 had one ledger for all sources. What that lists may be replaced, but may be another's.
+        let shared_ledger = read_ledger(folder, &Ledger::path(output), output)?;
         let owns = |path: &str, bytes: &[u8]| {
-            marker::is_marked(output, bytes) || old_ledger.lists(path, bytes)
+            marker::is_marked(output, bytes)
+                || old_ledger.lists(path, bytes)
+                || shared_ledger.lists(path, bytes)
         };
 
-        for (path, text) in files.iter().chain(
-            ledger_text
-                .as_deref()
-                .map(|text| (ledger_path.as_str(), text)),
-        ) {
+        for (path, file) in files
+            .contents()
+            .chain(ledger_text.iter().map(|text| (ledger_path.as_str(), text)))
+        {
             match look(folder, path)? {
-                PathContents::File(bytes) if bytes == text.as_bytes() => continue,
+                PathContents::File(bytes) if bytes == file.bytes => {
+                    if has_permissions(&folder.join(path), file) {
+                        continue;
+                    }
+                    note(path, State::Changed)
+                }
                 PathContents::File(bytes) if owns(path, &bytes) => note(path, State::Changed),
                 PathContents::File(_) => note(path, State::Foreign),
                 PathContents::Obstacle(part) => note(part, State::Foreign),
@@ -99,16 +102,13 @@ impl<'a> Plan<'a> {
         for path in old_ledger
             .paths()
             .chain(unneeded_ledger)
-            .filter(|path| files.get(path).is_none())
+            .filter(|path| files.contents_of(path).is_none())
         {
             if matches!(look(folder, path)?, PathContents::File(bytes) if owns(path, &bytes)) {
                 note(path, State::Stale);
             }
         }
-        for path in marked_files(folder, files)?
-            .iter()
-            .filter(|path| files.get(path).is_none())
-        {
+        for path in &staged_files(folder, files)? {
             note(path, State::Stale);
         }
         Ok(Self {
@@ -118,6 +118,22 @@ impl<'a> Plan<'a> {
             new_ledger,
         })
     }
+}
+
+fn read_ledger(folder: &Path, path: &str, output: &str) -> Result<Ledger, OutputError> {
+    Ok(match look(folder, path)? {
+        PathContents::File(bytes) if marker::is_marked(output, &bytes) => {
+            Ledger::parse(&String::from_utf8_lossy(&bytes))
+        }
+        _ => Ledger::default(),
+    })
+}
+
+fn has_permissions(path: &Path, file: &Contents) -> bool {
+    let has = |wanted: &fs::Permissions| {
+        fs::metadata(path).is_ok_and(|found| found.permissions() == *wanted)
+    };
+    file.permissions.iter().all(has)
 }
 
 /// Reads a file without following any link below `folder`.
@@ -144,8 +160,8 @@ fn look<'a>(folder: &Path, path: &'a str) -> Result<PathContents<'a>, OutputErro
         .map_err(OutputError::io("read", &place))
 }
 
-/// The files with the output's marker, in those folders under `folder` where it puts such files.
-fn marked_files(folder: &Path, files: &Files) -> Result<Vec<String>, OutputError> {
+/// What a killed run has left, in those folders under `folder` where the output puts files with its marker.
+fn staged_files(folder: &Path, files: &Files) -> Result<Vec<String>, OutputError> {
     let marked = files
         .iter()
         .filter(|(_, text)| marker::is_marked(files.output(), text.as_bytes()));
@@ -165,7 +181,7 @@ fn marked_files(folder: &Path, files: &Files) -> Result<Vec<String>, OutputError
         let walk = WalkDir::new(&root).follow_root_links(false);
         for entry in walk.into_iter().filter_entry(is_searched) {
             let entry = entry.map_err(|error| cannot_list(&root, error))?;
-            if entry.file_type().is_file() && is_written_by(files.output(), &entry) {
+            if entry.file_type().is_file() && is_staged_by(files.output(), &entry) {
                 let path = entry.path().strip_prefix(folder).unwrap_or(entry.path());
                 found.push(path.iter().map(|part| part.to_string_lossy()).join("/"));
             }
@@ -183,13 +199,11 @@ fn cannot_list(root: &Path, error: walkdir::Error) -> OutputError {
     OutputError::io("list", &path)(source)
 }
 
-fn is_written_by(output: &str, file: &DirEntry) -> bool {
-    // A run that is killed just after it creates a staged file leaves that without a marker.
-    let is_staged = file.file_name().to_string_lossy().ends_with(STAGED_SUFFIX);
-    if is_staged && file.metadata().is_ok_and(|metadata| metadata.len() == 0) {
-        return true;
-    }
-    marker::file_is_marked(output, file.path()).unwrap_or(false)
+fn is_staged_by(output: &str, file: &DirEntry) -> bool {
+    // A run that is killed just after it creates the file leaves that without a marker.
+    let is_empty = || file.metadata().is_ok_and(|metadata| metadata.len() == 0);
+    let is_marked = || marker::file_is_marked(output, file.path()).unwrap_or(false);
+    file.file_name().to_string_lossy().ends_with(STAGED_SUFFIX) && (is_empty() || is_marked())
 }
 
 /// Cargo and version control keep copies of generated files, markers and all.

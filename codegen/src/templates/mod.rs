@@ -77,8 +77,16 @@ impl Templates {
         &self,
         context: &C,
     ) -> Result<impl Fn(&str) -> Result<String, TemplateError>, TemplateError> {
-        let context = Context::from_serialize(context)?;
-        Ok(move |path: &str| Ok(self.tera.render(path, &context)?))
+        let prepared = self.prepare(context)?;
+        Ok(move |path: &str| prepared.render(path))
+    }
+
+    /// Converts a context, for any number of templates.
+    pub fn prepare(&self, context: &impl Serialize) -> Result<Prepared<'_>, TemplateError> {
+        Ok(Prepared {
+            tera: &self.tera,
+            context: Context::from_serialize(context)?,
+        })
     }
 
     /// The text of a plain file.
@@ -98,6 +106,25 @@ impl Templates {
                 text.as_str(),
             ))
         })
+    }
+}
+
+/// Templates with their variables.
+pub struct Prepared<'a> {
+    tera: &'a Tera,
+    context: Context,
+}
+
+impl Prepared<'_> {
+    /// The same with one more variable.
+    pub fn with(&self, name: &'static str, value: &impl Serialize) -> Self {
+        let mut context = self.context.clone();
+        context.insert(name, value);
+        Self { context, ..*self }
+    }
+
+    pub fn render(&self, path: &str) -> Result<String, TemplateError> {
+        Ok(self.tera.render(path, &self.context)?)
     }
 }
 

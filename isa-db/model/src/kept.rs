@@ -6,7 +6,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Disposition, Form, Isa, Lowering, Target, Lowerings, Outcome, PerGroup, Proof, Spelling, Verdict, set_proofs,
+    Disposition, Form, Isa, Lowering, Lowerings, Outcome, PerGroup, Proof, Spelling, Target,
+    Verdict, set_proofs,
 };
 
 /// The last chip that release 0.1.0 had built in. A user may have measured later ones.
@@ -109,9 +110,13 @@ fn merged_lowerings(form: &Form, measured: &Arc<Lowerings>) -> Option<Arc<Loweri
     let mut merged = form.lowering.as_deref().cloned().unwrap_or_default();
     // The built-in lowerings correct those of release 0.1.0, and leave out what cannot be measured.
     let is_built_in = form.lowering.is_some() || form.disposition == Disposition::Strict;
-let is_corrected = |target: &Target, lowering: &Lowering| lowering.is_outdated && is_built_in && target.number <= LAST_CHIP_OF_FIRST_RELEASE;
-let current = measured.iter().filter(|(target, lowering)| !is_corrected(target, lowering));
-merged.extend(current.map(|(&target, lowering)| (target, lowering.clone())));
+    let is_corrected = |target: &Target, lowering: &Lowering| {
+        lowering.is_outdated && is_built_in && target.number <= LAST_CHIP_OF_FIRST_RELEASE
+    };
+    let current = measured
+        .iter()
+        .filter(|(target, lowering)| !is_corrected(target, lowering));
+    merged.extend(current.map(|(&target, lowering)| (target, lowering.clone())));
     merged.retain(|&target, _| form.floors.get(target).is_some());
     (!merged.is_empty()).then(|| Arc::new(merged))
 }

@@ -4,10 +4,13 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen_codegen::rust;
+use ptxgen::builtin;
+use ptxgen_codegen::{cuda, rust};
 use ptxgen_isa_db::expand::documented_floors;
 use ptxgen_isa_db::expr::Candidate;
-use ptxgen_isa_db::{Form, Isa, Manual, Rule, Section, Standing, Vocabulary, describe};
+use ptxgen_isa_db::{
+    Disposition, Form, Isa, Manual, Rule, Section, Standing, Vocabulary, describe,
+};
 
 use super::{Relatives, costs};
 use crate::commands::{descriptor, layout};
@@ -82,9 +85,26 @@ pub fn forms(
         field(out, "Layouts", layout::pointer(form))?;
         field(out, "Descriptors", descriptor::pointers(form))?;
         field(out, "Rust", rust::call(form))?;
+        field(
+            out,
+            "C++",
+            cuda_call(form, manual).map_err(io::Error::other)?,
+        )?;
         field(out, "Link", [manual.link(section)])?;
     }
     Ok(())
+}
+
+fn cuda_call(form: &Form, manual: &Manual) -> Result<Vec<String>, ptxgen_codegen::Error> {
+    let call = cuda::call(form, manual, &cuda::templates(&builtin::template_files())?)?;
+    let how = (form.disposition == Disposition::Generic).then(|| {
+        "`emit cuda` writes it with --disposition strict,generic, or with a --match that fits"
+            .to_owned()
+    });
+    Ok(call
+        .into_iter()
+        .flat_map(|call| [call].into_iter().chain(how.clone()))
+        .collect())
 }
 
 /// `isa` must hold the forms of these sections.

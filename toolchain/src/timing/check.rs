@@ -286,7 +286,9 @@ mod tests {
 
     /// The fault of a loop of these lines, each repeated, that claims to be a chain of 16 `single`.
     fn fault(single: &str, lines: &[(&str, usize)]) -> Option<String> {
-        let lines = lines.iter().flat_map(|&(line, count)| std::iter::repeat_n(line, count));
+        let lines = lines
+            .iter()
+            .flat_map(|&(line, count)| std::iter::repeat_n(line, count));
         let body = lines.chain([COUNT]).map(Instruction::parse).collect_vec();
         let claim = Claim {
             single: &[Instruction::parse(single)],
@@ -303,15 +305,24 @@ mod tests {
     fn a_loop_passes_only_with_every_statement_alone_and_in_one_chain() {
         let (add, load) = ("IADD3 R0, R0, R1, RZ", "LDS.128 R0, [R0]");
         assert_eq!(fault(add, &[(add, 16)]), None);
-        assert_eq!(fault(add, &[(add, 8), ("IMAD.IADD R0, R0, 0x1, R1", 8)]), None);
+        assert_eq!(
+            fault(add, &[(add, 8), ("IMAD.IADD R0, R0, 0x1, R1", 8)]),
+            None
+        );
         assert_eq!(fault(load, &[(load, 16)]), None);
 
         let merged = fault(add, &[("IADD3 R0, R1, R0, R1", 8)]);
         assert_eq!(merged.unwrap(), "it has 9 instructions, and not over 16");
-        assert_eq!(fault(load, &[("LDS R0, [R0]", 16)]).unwrap(), "it has 0 LDS.128, and not 16");
+        assert_eq!(
+            fault(load, &[("LDS R0, [R0]", 16)]).unwrap(),
+            "it has 0 LDS.128, and not 16"
+        );
         let padded = fault(add, &[(add, 16), ("MOV R4, R0", 16)]);
         assert_eq!(padded.unwrap(), "16 statements became 17 IADD3, 16 MOV");
         let split = fault(add, &[(add, 8), ("IADD3 R2, R2, R1, RZ", 8)]);
-        assert_eq!(split.unwrap(), "only 8 of its 16 statements depend on each other");
+        assert_eq!(
+            split.unwrap(),
+            "only 8 of its 16 statements depend on each other"
+        );
     }
 }

@@ -1,0 +1,91 @@
+//! Renders a folder of templates with the export.
+
+use std::fs::Permissions;
+
+use itertools::Itertools;
+use ptxgen_isa_model::Isa;
+use rayon::prelude::*;
+
+use super::Export;
+use crate::Error;
+use crate::output::Files;
+use crate::templates::{SUFFIX, Templates, escape};
+
+/// A template with this in its path gives a file for each opcode.
+const EACH_OPCODE: &str = "{opcode}";
+
+/// A file of a folder of templates.
+#[derive(Debug, Clone)]
+pub struct SourceFile {
+    /// From the folder, with `/` between its parts.
+    pub path: String,
+    pub bytes: Vec<u8>,
+    /// What it gives gets these too.
+    pub permissions: Option<Permissions>,
+}
+
+impl SourceFile {
+    pub fn of_text(path: &str, text: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            bytes: text.into(),
+            permissions: None,
+        }
+    }
+
+    fn template(&self) -> Result<(&str, &str), Error> {
+        let text = str::from_utf8(&self.bytes).map_err(|error| {
+            Error::Generate(format!(
+                "the template {} is not UTF-8 ({error}); save it as that",
+                self.path
+            ))
+        })?;
+        Ok((&self.path, text.trim_start_matches('\u{feff}')))
+    }
+}
+
+/// Adds what a folder gives to `files`: `NAME.tera` gives `NAME`, and any other file is copied.
+///
+/// Files and folders whose names start with `_` are there to be included, and give nothing.
+pub fn render_folder(isa: &Isa, folder: &[SourceFile], mut files: Files) -> Result<Files, Error> {
+    let sources = folder.iter().filter(|file| file.path.ends_with(SUFFIX));
+    let templates = Templates::new(
+        sources
+            .map(SourceFile::template)
+            .collect::<Result<Vec<_>, _>>()?,
+    )?;
+    let prepared = templates.prepare(&Export::new(isa))?;
+    let opcodes = isa
+        .forms
+        .iter()
+        .map(|form| form.spelling.opcode())
+        .unique()
+        .collect_vec();
+
+    for file in folder
+        .iter()
+        .filter(|file| !file.path.split('/').any(|part| part.starts_with('_')))
+    {
+        let outputs: Vec<(String, Vec<u8>)> = match file.path.strip_suffix(SUFFIX) {
+            None => vec![(file.path.clone(), file.bytes.clone())],
+            Some(name) if name.contains(EACH_OPCODE) => {
+                let render = |opcode: &&str| {
+                    let text = prepared.with("opcode", opcode).render(&file.path)?;
+                    Ok((
+                        name.replace(EACH_OPCODE, &escape::file_name(opcode)),
+                        text.into(),
+                    ))
+                };
+                opcodes
+                    .par_iter()
+                    .map(render)
+                    .collect::<Result<_, Error>>()?
+            }
+            Some(name) => vec![(name.to_owned(), prepared.render(&file.path)?.into())],
+        };
+        for (path, bytes) in outputs {
+            files.add_bytes(path, bytes, file.permissions.clone())?;
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,58 @@
+//! What a spelling has in each slot of its rule.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use ptxgen_isa_model::{Form, Rule, Slot, Vocabulary};
+use serde::Serialize;
+
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    Vocabulary::parse(include_str!("vocabulary.toml")).expect("the tests read this file")
+});
+
+#[derive(Serialize)]
+pub(super) struct SlotValues<'a> {
+    /// By the slot's name, without a dot.
+    named: BTreeMap<&'a str, &'a str>,
+    /// M, N and perhaps K.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shape: Option<Vec<u32>>,
+    types: Vec<&'a str>,
+}
+
+impl<'a> SlotValues<'a> {
+    pub fn of(form: &'a Form, rule: &'a Rule) -> Self {
+        let values = fit(form.spelling.as_str(), &rule.grid).unwrap_or_default();
+        let filled = rule.grid.iter().zip(values.into_iter().rev()).skip(1);
+        let filled = filled.filter(|(slot, value)| !slot.name.is_empty() && !value.is_empty());
+        let qualifiers = || form.spelling.as_str().split('.').skip(1);
+        let sizes = |qualifier: &str| {
+            qualifier
+                .strip_prefix('m')?
+                .split(['n', 'k'])
+                .map(|it| it.parse().ok())
+                .collect()
+        };
+        Self {
+            named: filled
+                .map(|(slot, value)| (slot.name.as_str(), value.trim_start_matches('.')))
+                .collect(),
+            shape: qualifiers().find_map(sizes),
+            types: qualifiers().filter(|it| VOCABULARY.is_type(it)).collect(),
+        }
+    }
+}
+
+/// A value of each slot, from the last, which together spell `text`.
+fn fit<'a>(text: &str, slots: &'a [Slot]) -> Option<Vec<&'a str>> {
+    let Some((slot, later)) = slots.split_first() else {
+        return text.is_empty().then(Vec::new);
+    };
+    slot.choices()
+        .chain(slot.is_optional().then_some(""))
+        .find_map(|value| {
+            let mut values = fit(text.strip_prefix(value)?, later)?;
+            values.push(value);
+            Some(values)
+        })
+}
