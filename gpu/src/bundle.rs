@@ -10,10 +10,12 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use crate::layouts::{Layout, Tile};
+use crate::layouts::Layout;
 use crate::timing::Benchmark;
 
 pub const SUITE: &str = "suite.json.gz";
+/// The tiles of shared memory that `wgmma` is tried on.
+pub const TILES: &str = "tiles.json.gz";
 pub const RESULTS: &str = "results.json.gz";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -21,8 +23,6 @@ pub struct Suite {
     pub isa: String,
     pub target: String,
     pub cases: Vec<Case>,
-    #[serde(default)]
-    pub tiles: Vec<Tile>,
 }
 
 /// One form, and where its call is.

@@ -203,6 +203,11 @@ fn supervise(
 
 fn work(folder: &Path, suite: &Suite) -> Result<()> {
     let wanted: Vec<usize> = serde_json::from_reader(std::io::stdin().lock())?;
+    let tiles: Vec<layouts::Tile> = if suite.cases.iter().all(|case| case.layouts.is_empty()) {
+        Vec::new()
+    } else {
+        serde_json::from_slice(&bundle::read_compressed(&folder.join(bundle::TILES))?)?
+    };
     let mut gpu = Gpu::open(folder, &suite.target)?;
     let mut out = std::io::stdout().lock();
     writeln!(out, "{}", serde_json::to_string(&gpu.identity()?)?)?;
@@ -215,7 +220,7 @@ fn work(folder: &Path, suite: &Suite) -> Result<()> {
         } else if case.layouts.is_empty() {
             reference::judge(case, &suite.cases, &mut gpu)
         } else {
-            layouts::judge(case, suite, &mut gpu)
+            layouts::judge(case, suite, &tiles, &mut gpu)
         };
         let outcome = match judged {
             Ok(outcome) => outcome,

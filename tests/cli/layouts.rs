@@ -70,7 +70,7 @@ fn every_matrix_register_has_a_layout_that_holds_each_element_once() {
             };
             assert_eq!(
                 fragment.elements.div_ceil(fragment.per_register()),
-                operand.count.into(),
+                u32::from(operand.count),
                 "{} {name}",
                 form.spelling
             );
@@ -244,8 +244,8 @@ fn a_descriptor_differs_by_target() {
         let masks = kind.fields().into_iter().map(|field| field.place(u64::MAX));
         assert!(
             masks
-                .tuple_combinations()
-                .all(|(one, other)| one & other == 0),
+                .array_combinations()
+                .all(|[one, other]| one & other == 0),
             "{}",
             kind.name
         );

@@ -33,6 +33,7 @@ pub struct Call<'a> {
     /// The statements between the reads and the writes.
     run: String,
     writes: Vec<Write>,
+    pub(super) is_delegated: bool,
 }
 
 /// A variable that gets its value from the row.
@@ -125,6 +126,7 @@ impl<'a> Call<'a> {
             reads: Vec::new(),
             run: String::new(),
             writes: Vec::new(),
+            is_delegated: false,
         };
 
         let mut random = random_for(form);
@@ -235,6 +237,21 @@ impl<'a> Call<'a> {
         for read in self.reads.iter_mut().filter(|read| read.word < 2) {
             read.word = 1 - read.word;
         }
+        self
+    }
+
+    /// The same case, with the reads, the call and the writes left to a PTX function that takes the row.
+    pub fn delegated_to(mut self, function: &str) -> Self {
+        let scene = scene::of(self.form);
+        let call =
+            format!("{{{{ .param .b64 row; st.param.b64 [row], {{}}; call {function}, (row); }}}}");
+        self.run = format!(
+            "{} ptx_raw!({call:?}, in(reg64) row); {}",
+            scene.before, scene.after
+        );
+        self.reads.clear();
+        self.writes.clear();
+        self.is_delegated = true;
         self
     }
 

@@ -4,6 +4,7 @@
 //! compile.
 
 mod call;
+pub mod cuda;
 mod scene;
 
 use itertools::Itertools;
@@ -22,7 +23,7 @@ use crate::{Error, rust};
 /// A kernel is long enough at about this many registers of operands.
 const WORDS_IN_A_KERNEL: usize = 600;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Kernel<'a> {
     pub name: String,
     attributes: &'static str,
@@ -108,8 +109,11 @@ pub fn generate(
         .into_iter()
         .map(|wrapped| wrapped.name)
         .collect_vec();
-    let context =
-        json!({ "kernels": kernels, "ptx": ptx, "harness": control.is_some(), "types": types });
+    let delegates = kernels
+        .iter()
+        .flat_map(|kernel| &kernel.calls)
+        .any(|call| call.is_delegated);
+    let context = json!({ "kernels": kernels, "ptx": ptx, "harness": control.is_some(), "types": types, "delegates": delegates });
     let mut files = Files::new("suite");
     files.add(
         "Cargo.toml",

@@ -71,11 +71,16 @@ pub fn can_prove(spelling: &str) -> bool {
     form.opcode != "tcgen05" && !form.qualifiers.iter().any(has_unknown_format)
 }
 
-pub(crate) fn judge(case: &Case, suite: &Suite, device: &mut dyn Device) -> Result<Outcome> {
+pub(crate) fn judge(
+    case: &Case,
+    suite: &Suite,
+    tiles: &[Tile],
+    device: &mut dyn Device,
+) -> Result<Outcome> {
     let form = Form::new(&case.subject.spelling);
     let mut trial = Trial::new(case, &suite.cases, device)?;
     match form.opcode {
-        "mma" | "wgmma" => product::prove(&form, &suite.tiles, &mut trial)?,
+        "mma" | "wgmma" => product::prove(&form, tiles, &mut trial)?,
         "movmatrix" => transfer::prove_transposition(&mut trial)?,
         _ => transfer::prove(&form, &mut trial)?,
     }

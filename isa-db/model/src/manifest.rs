@@ -60,6 +60,8 @@ pub enum Why {
     Removed,
     /// The target has them at no version.
     WrongTarget,
+    /// At the floor, with operands that no form of the spelling takes.
+    WrongOperand,
 }
 words!(Why);
 

@@ -12,6 +12,7 @@ use ptxgen_isa_db::{Disposition, Flavor, Form, Target};
 use ptxgen_toolchain::lower::Lowerer;
 use ptxgen_toolchain::timing::timed_forms;
 
+use super::proofs::Caller;
 use super::{layouts, proofs, timings};
 use crate::database::Database;
 use crate::filters::Filters;
@@ -35,6 +36,9 @@ pub struct Args {
     /// Build microbenchmarks of latency and throughput, in place of the checks of results
     #[arg(long)]
     timings: bool,
+    /// Call the forms through the headers of `emit cuda`, with the nvcc beside ptxas
+    #[arg(long, conflicts_with = "timings")]
+    cuda: bool,
     /// The nvdisasm for --timings [default: beside ptxas, or found like it]
     #[arg(long, value_name = "PATH", requires = "timings")]
     nvdisasm: Option<PathBuf>,
@@ -85,7 +89,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         form.disposition <= Disposition::Generic && form.floors.allows(target, version)
     };
     let staged = tempfile::tempdir()?;
-    let (cases, tiles) = if args.timings {
+    let cases = if args.timings {
         let lowerer = Lowerer::new(&ptxas, args.nvdisasm.as_deref(), &whole.manual)?;
         let forms = timed_forms(&chosen, target, &builtin::vocabulary()?)
             .into_iter()
@@ -100,31 +104,33 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             cases.iter().any(|case| case.skip.is_none()),
             "none of these forms can be timed on {target}; `ptxgen show` says why"
         );
-        (cases, Vec::new())
+        cases
     } else {
         let forms = chosen
             .forms
             .iter()
             .chain(&chosen.registers)
             .filter(is_usable);
-        let has_ordinary_rust = args.filters.selects_only_a_target();
-        (
-            proofs::build(
-                sample(forms.collect(), args.sample),
-                &whole,
-                target,
-                &ptxas,
-                has_ordinary_rust,
-                staged.path(),
-            )?,
-            layouts::tiles()?,
-        )
+        let caller = match (args.cuda, args.filters.selects_only_a_target()) {
+            (true, _) => Caller::Cuda,
+            (false, true) => Caller::AllOfRust,
+            (false, false) => Caller::Rust,
+        };
+        let tiles = serde_json::to_vec(&layouts::tiles()?)?;
+        bundle::write_compressed(&staged.path().join(bundle::TILES), &tiles)?;
+        proofs::build(
+            sample(forms.collect(), args.sample),
+            &whole,
+            target,
+            &ptxas,
+            caller,
+            staged.path(),
+        )?
     };
     let suite = Suite {
         isa: whole.manual.version.to_string(),
         target: target.to_string(),
         cases,
-        tiles,
     };
     bundle::write_compressed(
         &staged.path().join(bundle::SUITE),

@@ -1,4 +1,5 @@
 mod bundle;
+mod cuda;
 mod layouts;
 mod proofs;
 mod record;

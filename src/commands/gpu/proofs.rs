@@ -16,27 +16,42 @@ use ptxgen_isa_db::{Form, Isa, Target};
 use ptxgen_toolchain::journal::Journal;
 
 use super::bundle::CUBIN;
-use super::layouts;
+use super::{cuda, layouts};
 use crate::database::cache_folder;
 use crate::progress::Bar;
 
+/// It stands for the hash of the binding in a case that says nothing of the Rust function.
+pub const FROM_CUDA: &str = "cuda";
 const KERNELS_IN_A_MODULE: usize = 40;
 /// The form whose operands are also passed the wrong way round.
 const PLANTED: &str = "sub.s32";
 
-/// Writes the cubins into `staged`. `has_ordinary_rust` adds the kernels that belong to no form.
+/// What calls the forms.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    Rust,
+    /// With the kernels of ordinary Rust too, which belong to no form.
+    AllOfRust,
+    Cuda,
+}
+
+/// Writes the cubins into `staged`.
 pub fn build(
     forms: Vec<&Form>,
     whole: &Isa,
     target: Target,
     ptxas: &Ptxas,
-    has_ordinary_rust: bool,
+    caller: Caller,
     staged: &Path,
 ) -> Result<Vec<Case>> {
     let version = ptxas.newest_version(&whole.manual)?;
     let (forms, skipped): (Vec<&Form>, Vec<_>) = forms
         .into_iter()
         .partition(|form| suite::skip_reason(form).is_none());
+    let called = Isa::new(
+        whole.manual.clone(),
+        forms.iter().copied().cloned().collect(),
+    );
     let call = |form| Call::new(form, Route::Function, true);
     let planted = whole
         .forms
@@ -50,8 +65,9 @@ pub fn build(
     let mut calls = forms.into_iter().filter_map(call).collect_vec();
     calls.extend(calls.iter().flat_map(layouts::other_calls).collect_vec());
     kernels.extend(Kernel::pack(calls));
-    let modules = kernels
-        .chunks(KERNELS_IN_A_MODULE)
+    let (with_error, others) = kernels.split_at(1);
+    let modules = std::iter::once(with_error)
+        .chain(others.chunks(KERNELS_IN_A_MODULE))
         .enumerate()
         .collect_vec();
 
@@ -67,22 +83,33 @@ pub fn build(
         &work,
         &[rust::generate(whole, None, &vocabulary, &templates)?],
     )?;
+    let compiler = (caller == Caller::Cuda)
+        .then(|| cuda::Compiler::new(&called, target, ptxas, &work))
+        .transpose()?;
+    let generate = |kernels: &[Kernel<'_>]| {
+        suite::generate(
+            kernels,
+            "../ptx",
+            Some(ptxgen_gpu::CONTROL_SOURCE),
+            &vocabulary,
+            &templates,
+        )
+    };
     let bar = Bar::new();
     Journal::new(None, [""], &|stage, done, total| {
         bar.show(stage, done, total)
     })
     .stage("building", &modules, |&(index, kernels)| {
         let folder = work.join(format!("module-{index}"));
-        output::write(
-            &folder,
-            &[suite::generate(
-                kernels,
-                "../ptx",
-                Some(ptxgen_gpu::CONTROL_SOURCE),
-                &vocabulary,
-                &templates,
-            )?],
-        )?;
+        let files = match compiler.as_ref().filter(|_| kernels[0].name != "planted") {
+            None => generate(kernels)?,
+            Some(compiler) => {
+                let mut files = generate(&suite::cuda::delegating(kernels))?;
+                suite::cuda::add_functions(&mut files, &compiler.compile(kernels, &templates)?)?;
+                files
+            }
+        };
+        output::write(&folder, &[files])?;
         let lane = work.join(format!(
             "target-{}",
             rayon::current_thread_index().unwrap_or(0)
@@ -131,10 +158,15 @@ pub fn build(
         )?;
         cases.extend(planted);
     }
-    if has_ordinary_rust {
+    if caller == Caller::AllOfRust {
         let cubin = format!("ordinary{CUBIN}");
         build_plain("ordinary", &ordinary::SOURCES, &cubin)?;
         cases.extend(ordinary::cases(&cubin));
+    }
+    if caller == Caller::Cuda {
+        for case in &mut cases {
+            case.subject.binding = FROM_CUDA.to_owned();
+        }
     }
     Ok(cases)
 }

@@ -35,6 +35,13 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         results.is_trustworthy(),
         "this run missed a planted error, so it proves nothing; build the bundle again"
     );
+    ensure!(
+        !results
+            .cases
+            .iter()
+            .any(|(subject, _)| subject.binding == super::proofs::FROM_CUDA),
+        "this run called the C++ headers, and evidence is kept only of the Rust functions; build the bundle without --cuda"
+    );
     let Results {
         isa,
         target,

@@ -101,6 +101,11 @@ impl Tool {
         Self::find("nvdisasm", "nvidia-cuda-nvdisasm", path, ptxas.parent())
     }
 
+    /// The nvcc beside `ptxas`, else found like it.
+    pub fn nvcc(ptxas: &Path) -> Result<Self, ToolError> {
+        Self::find("nvcc", "nvidia-cuda-nvcc", None, ptxas.parent())
+    }
+
     fn find(
         name: &'static str,
         package: &'static str,
