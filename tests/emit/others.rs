@@ -8,23 +8,32 @@ use tempfile::tempdir;
 use crate::support::*;
 
 #[test]
-fn the_example_template_gives_a_header_that_nvcc_compiles() {
+fn the_example_template_gives_python_with_predicates_and_vectors() {
     let folder = tempdir().unwrap();
     succeeds(
         ptxgen(folder.path())
-            .args(["emit", "custom", "--opcode=redux", "--out=.", "--templates"])
-            .arg(root().join("examples/templates/cuda-header")),
+            .args([
+                "emit",
+                "custom",
+                "--opcode=testp,selp,mov",
+                "--out=.",
+                "--templates",
+            ])
+            .arg(root().join("examples/templates/triton")),
     );
-    let kernel = "#include \"wrappers.cuh\"\n__global__ void k(int *p, float *q) { *p = redux_sync_min_s32(*p, ~0u); *q = redux_sync_max_abs_f32(*q, ~0u); }";
-    fs::write(folder.path().join("k.cu"), kernel).unwrap();
-    succeeds(Command::new(tool("nvcc")).current_dir(&folder).args([
-        "-cubin",
-        "-arch=sm_100a",
-        "k.cu",
-    ]));
+    let python = fs::read_to_string(folder.path().join("ptx.py")).unwrap();
     assert_has(
-        &succeeds(Command::new(tool("nvdisasm")).arg(folder.path().join("k.cubin"))),
-        &["REDUX.MIN.S32", "REDUX.MAXABS.F32"],
+        &python,
+        &[
+            "def testp_finite_f32(x0):",
+            r#"{ .reg .pred t0; testp.finite.f32 t0, $1; selp.u32 $0, 1, 0, t0; }", "=r,f","#,
+            r#""mov.b64 {$0, $1}, $2;", "=r,=r,l", [x0], dtype=(tl.int32, tl.int32),"#,
+        ],
+    );
+    succeeds(
+        Command::new("python3")
+            .current_dir(&folder)
+            .args(["-m", "py_compile", "ptx.py"]),
     );
 
     fs::create_dir(folder.path().join("own"))
@@ -40,6 +49,48 @@ fn the_example_template_gives_a_header_that_nvcc_compiles() {
 }
 
 #[test]
+fn other_files_are_copied_as_they_are_and_only_an_output_s_own_files_are_deleted() {
+    let folder = tempdir().unwrap();
+    let at = |path: &str| folder.path().join(path);
+    let emit = |arguments: &[&str]| {
+        succeeds(
+            ptxgen(folder.path())
+                .arg("emit")
+                .args(arguments)
+                .args(["--opcode=redux", "--out=out"]),
+        )
+    };
+    let picture = b"\x89PNG\r\n\x1a\n\xff\0";
+    for name in ["first", "second"] {
+        fs::create_dir(at(name)).unwrap();
+        fs::write(at(&format!("{name}/{name}.txt.tera")), "{{ isa }}").unwrap();
+    }
+    fs::write(at("first/logo.png"), picture).unwrap();
+    script(&at("first/go"), "echo went");
+    emit(&["custom", "--templates=first"]);
+    assert_eq!(fs::read(at("out/logo.png")).unwrap(), picture);
+    assert_eq!(
+        succeeds(Command::new("test").arg("-x").arg(at("out/go"))),
+        ""
+    );
+
+    emit(&["json"]);
+    fs::copy(at("out/json/isa.json"), at("out/json/copy.json")).unwrap();
+    emit(&["json"]);
+    emit(&["custom", "--templates=second"]);
+    fs::remove_file(at("first/logo.png")).unwrap();
+    emit(&["custom", "--templates=first"]);
+    let left = [
+        "out/json/copy.json",
+        "out/first.txt",
+        "out/second.txt",
+        "out/logo.png",
+    ]
+    .map(|path| at(path).exists());
+    assert_eq!(left, [true, true, true, false]);
+}
+
+#[test]
 fn every_field_of_the_export_is_documented() {
     fn keys(value: &serde_json::Value, found: &mut std::collections::BTreeSet<String>) {
         found.extend(
@@ -52,7 +103,9 @@ fn every_field_of_the_export_is_documented() {
         let inner = value
             .as_object()
             .into_iter()
-            .flat_map(|object| object.values())
+            .flatten()
+            // The keys of `slots` are the manual's own names.
+            .filter_map(|(key, inner)| (key != "slots").then_some(inner))
             .chain(value.as_array().into_iter().flatten());
         inner.for_each(|inner| keys(inner, found));
     }

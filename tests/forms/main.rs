@@ -1,6 +1,7 @@
 //! The built-in forms against outside oracles: libcu++, CuTe, the manual's examples and ptxas.
 
 mod counts;
+mod cuda;
 mod cute;
 mod examples;
 mod floors;

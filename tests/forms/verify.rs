@@ -153,6 +153,30 @@ fn the_committed_fixtures_pass_and_a_wrong_one_fails() {
         "--out=.",
     ]));
     succeeds(&mut run(folder.path()));
+    let manifest = std::fs::read(root().join("generated/fixtures/manifest.json")).unwrap();
+    let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap();
+    let mut whys = std::collections::BTreeSet::new();
+    for fixture in manifest["fixtures"].as_array().unwrap() {
+        let text = |key: &str| fixture[key].as_str().unwrap();
+        let is_refused = text("expect") == "refuse";
+        let has_reason = |case: &serde_json::Value| case["reason"].is_string() == is_refused;
+        assert!(
+            fixture["cases"].as_array().unwrap().iter().all(has_reason),
+            "{}",
+            text("file")
+        );
+        whys.insert(text("why"));
+        if !is_refused {
+            let file = root().join("generated/fixtures").join(text("file"));
+            succeeds(
+                std::process::Command::new(tool("ptxas"))
+                    .current_dir(&folder)
+                    .args(["-arch", text("arch")])
+                    .arg(file),
+            );
+        }
+    }
+    assert!(whys.contains("wrong-operand"));
     for (file, from, to) in [
         ("at-floor", "redux.sync", "redux"),
         ("wrong-target", "sm_75", "sm_80"),

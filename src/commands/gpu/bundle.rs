@@ -38,7 +38,7 @@ pub struct Args {
     timings: bool,
     /// Call the forms through the headers of `emit cuda`, with the nvcc beside ptxas
     #[arg(long, conflicts_with = "timings")]
-    cuda: bool,
+    cpp: bool,
     /// The nvdisasm for --timings [default: beside ptxas, or found like it]
     #[arg(long, value_name = "PATH", requires = "timings")]
     nvdisasm: Option<PathBuf>,
@@ -111,7 +111,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             .iter()
             .chain(&chosen.registers)
             .filter(is_usable);
-        let caller = match (args.cuda, args.filters.selects_only_a_target()) {
+        let caller = match (args.cpp, args.filters.selects_only_a_target()) {
             (true, _) => Caller::Cuda,
             (false, true) => Caller::AllOfRust,
             (false, false) => Caller::Rust,

@@ -40,7 +40,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             .cases
             .iter()
             .any(|(subject, _)| subject.binding == super::proofs::FROM_CUDA),
-        "this run called the C++ headers, and evidence is kept only of the Rust functions; build the bundle without --cuda"
+        "this run called the C++ headers, and evidence is kept only of the Rust functions; build the bundle without --cpp"
     );
     let Results {
         isa,

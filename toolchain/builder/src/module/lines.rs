@@ -42,12 +42,14 @@ impl<'a> Lines<'a> {
             sources,
             files: Vec::new(),
         };
-        let (mut text, mut in_assembly) = (String::new(), false);
+        let mut text = String::new();
+        // A `global_asm!` may hold a compiler's output, with the comments that mark inline assembly.
+        let (mut in_statement, mut in_file_scope) = (false, false);
         for line in ptx.lines() {
             let (code, comment) = line.split_once("//").unwrap_or((line, ""));
-            let starts = line == ASSEMBLY_START || line.contains(FILE_ASSEMBLY_START);
-            let ends = line == ASSEMBLY_END || line.contains(FILE_ASSEMBLY_END);
-            in_assembly |= starts;
+            in_statement |= line == ASSEMBLY_START;
+            in_file_scope |= line.contains(FILE_ASSEMBLY_START);
+            let in_assembly = in_statement || in_file_scope;
             match code.split_whitespace().next() {
                 Some(".file") => {}
                 Some(".loc") => text += &lines.directive(comment).unwrap_or(NO_LINE.into()),
@@ -56,7 +58,8 @@ impl<'a> Lines<'a> {
                 None if !line.is_empty() => {}
                 _ => text.extend([code.trim_end(), "\n"]),
             }
-            in_assembly &= !ends;
+            in_statement &= line != ASSEMBLY_END;
+            in_file_scope &= !line.contains(FILE_ASSEMBLY_END);
         }
         (lines, text)
     }
