@@ -1,7 +1,7 @@
 //! The headers of CUTLASS, of libcu++ and of CUDA itself.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use itertools::Itertools;
 use ptxgen_isa_db::Target;

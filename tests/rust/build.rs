@@ -193,6 +193,16 @@ fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
 }
 
 #[test]
+fn the_suite_builds_with_its_forms_called_from_cpp() {
+    let folder = tempdir().unwrap();
+    let arguments = "gpu bundle --cpp --opcode=add,elect,wgmma --sample=1 --out=suite";
+    assert_has(
+        &succeeds(ptxgen_with_tools(folder.path()).args(arguments.split(' '))),
+        &["cases for sm_90a"],
+    );
+}
+
+#[test]
 fn a_build_script_that_builds_kernels_compiles_no_database() {
     for package in ["ptxgen-builder", "ptxgen-toolchain"] {
         let mut tree = Command::new(env!("CARGO"));
