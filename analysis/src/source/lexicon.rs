@@ -53,7 +53,7 @@ impl<'a> Lexicon<'a> {
                 } => {
                     let is_telling = match &*spelling {
                         "brkpt" | "exit" => operands.is_empty(),
-                        "bra" | "call" => is_terminated && !operands.is_empty(),
+                        "bra" | "call" | "pmevent" => is_terminated && !operands.is_empty(),
                         bare => is_terminated && operands.is_empty() && self.is_opcode(bare),
                     };
                     is_telling || self.is_spelling(&spelling, is_terminated)

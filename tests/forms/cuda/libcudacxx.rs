@@ -56,15 +56,28 @@ fn their_statements() -> Vec<Theirs> {
         .map(|entry| entry.unwrap().path())
         .sorted()
     {
-        let header = fs::read_to_string(path).unwrap();
-        for (_, [template, result, name, parameters, body]) in
-            function.captures_iter(&header).map(|it| it.extract())
-        {
+        let header = fs::read_to_string(path).unwrap().replace("= {}", "= 0");
+        let functions = function
+            .captures_iter(&header)
+            .map(|it| it.extract().1)
+            .collect_vec();
+        for &[template, result, name, parameters, body] in &functions {
+            // No call can reach a function whose overload has one more parameter, with a default.
+            let squeezed = |text: &str| text.split_whitespace().join("");
+            let hides_it = |other: &[&str; 5]| {
+                other[2] == name
+                    && squeezed(other[3])
+                        .strip_prefix(&squeezed(parameters))
+                        .is_some_and(|more| more.contains('='))
+            };
+            if functions.iter().any(hides_it) {
+                continue;
+            }
             for statement in branch.captures_iter(body) {
                 let condition = statement.get(1).map_or("", |it| it.as_str());
-                let words = word
-                    .find_iter(&statement[2])
-                    .map(|it| forms_of(it.as_str()));
+                let text: String = statement[2].split('"').skip(1).step_by(2).collect();
+                let text = text.replace("\\n", " ").replace("\\t", " ");
+                let words = word.find_iter(&text).map(|it| forms_of(it.as_str()));
                 let own = words.filter(|forms| !forms.is_empty()).max_by_key(|forms| {
                     let spelling = &forms[0].spelling;
                     spelling.is_special_register() || name.starts_with(spelling.opcode())
@@ -120,8 +133,15 @@ fn call(template: &str, result: &str, name: &str, parameters: &str, condition: &
             arguments.push(variable.to_owned());
         }
     }
-    let call = format!("cuda::ptx::{name}({})", arguments.join(", "));
-    match result.trim() {
+    let result = result.trim();
+    let is_deduced = !result.starts_with('_') || parameters.contains(result);
+    let explicit = if is_deduced {
+        String::new()
+    } else {
+        format!("<{result}>")
+    };
+    let call = format!("cuda::ptx::{name}{explicit}({})", arguments.join(", "));
+    match result {
         "void" => format!("{before} {call}; {after}"),
         _ => format!("{before} row.put({call}); {after}"),
     }
@@ -130,11 +150,11 @@ fn call(template: &str, result: &str, name: &str, parameters: &str, condition: &
 /// For each kernel, its statements without the names of their registers, and the length of its machine code.
 fn compile(source: &str, target: &str, headers: &Path) -> HashMap<String, (Vec<String>, usize)> {
     let (folder, arch) = (tempdir().unwrap(), format!("-arch={target}"));
-    succeeds(nvcc(folder.path(), headers, source).args(["-ptx", &arch]));
+    succeeds(nvcc(folder.path(), headers, source).args(["-w", "-ptx", &arch]));
     succeeds(
         Command::new(tool("ptxas"))
             .current_dir(&folder)
-            .args([&arch, "k.ptx", "-ok.cubin"]),
+            .args([&arch, "k.ptx", "-o=k.cubin"]),
     );
     let sass = succeeds(
         Command::new(tool("nvdisasm"))
@@ -202,7 +222,7 @@ fn outline(statement: &str) -> String {
 #[test]
 fn no_function_gives_more_machine_code_than_libcudacxx_s() {
     let mut theirs = their_statements();
-    assert!(theirs.len() > 2000, "{}", theirs.len());
+    assert!(theirs.len() > 1700, "{}", theirs.len());
     if !exhaustive() {
         theirs = theirs
             .into_iter()

@@ -61,7 +61,9 @@ fn kernels(forms: &[&Form]) -> String {
 }
 
 /// Each form must stand in the PTX of its own kernel, and ptxas must make machine code of that.
-fn compile_each(forms: Vec<&Form>, headers: &Path) {
+fn compile_each(mut forms: Vec<&Form>, headers: &Path) {
+    // CUDA C++ cannot give a kernel the directive that these need. `gpu bundle --cpp` calls them from a kernel that has it.
+    forms.retain(|form| !form.spelling.as_str().starts_with("%perctamemory"));
     let by_home = forms.into_iter().into_group_map_by(|form| home(form));
     for form in by_home.get(&None).into_iter().flatten() {
         let is_removed = form
@@ -84,7 +86,7 @@ fn compile_each(forms: Vec<&Form>, headers: &Path) {
             succeeds(nvcc(folder.path(), headers, &source).args([
                 "-ptx",
                 &arch,
-                "-Werror=all-warnings",
+                "-Xcudafe=--promote_warnings",
             ]));
             let ptx = fs::read_to_string(folder.path().join("k.ptx")).unwrap();
             for (form, kernel) in forms.iter().zip_eq(ptx.split(".entry ").skip(1)) {
@@ -134,13 +136,10 @@ fn generic_forms_have_functions_too() {
 fn check_finds_no_fault_in_the_headers() {
     let report = succeeds(ptxgen(&HEADERS).args(["check", "."]));
     let functions = forms_that_are(Disposition::Strict).len();
-    let statements = report
+    let counted = report
         .lines()
-        .last()
-        .unwrap()
-        .split(' ')
-        .filter_map(|word| word.replace(',', "").parse::<usize>().ok())
-        .max();
+        .find_map(|line| line.split_once(" statements in "));
+    let statements = counted.map(|(count, _)| count.replace(',', "").parse::<usize>().unwrap());
     assert!(statements >= Some(functions), "{report}");
-    assert_has(&report, &[" 0 errors"]);
+    assert_has(&report, &[" 0 errors, 0 warnings"]);
 }
