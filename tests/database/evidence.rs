@@ -114,10 +114,9 @@ fn every_command_sees_that_a_stored_run_tested_another_binding() {
 fn a_run_proves_only_the_layouts_that_it_used() {
     let mut moved = form("movmatrix.sync.aligned.m8n8.trans.b16");
     let fragments = Arc::make_mut(moved.fragments.as_mut().unwrap());
-    let (tested, run) = (
-        fragments.fingerprint(),
-        fragments.validated_by.take().unwrap(),
-    );
+    fragments.validated_by = None;
+    let tested = fragments.fingerprint();
+    let run = moved.proof.as_ref().unwrap().run.clone();
     assert!(moved.clone().validate_fragments(&tested, &run));
 
     let fragments = Arc::make_mut(moved.fragments.as_mut().unwrap());

@@ -104,8 +104,8 @@ fn every_field_of_the_export_is_documented() {
             .as_object()
             .into_iter()
             .flatten()
-            // The keys of `slots` are the manual's own names.
-            .filter_map(|(key, inner)| (key != "slots").then_some(inner))
+            // The keys of `slots` are the manual's own names, and descriptors.toml describes those of `descriptors`.
+            .filter_map(|(key, inner)| (key != "slots" && key != "descriptors").then_some(inner))
             .chain(value.as_array().into_iter().flatten());
         inner.for_each(|inner| keys(inner, found));
     }

@@ -7,12 +7,13 @@ use std::process::Command;
 
 use itertools::Itertools;
 use ptxgen::builtin;
+use ptxgen_codegen::suite::{Call, Route};
 use ptxgen_isa_db::{Disposition, Form, Isa};
 use rayon::prelude::*;
 use regex::Regex;
 use tempfile::tempdir;
 
-use super::{home, kernels, nvcc};
+use super::{home, nvcc, source_of};
 use crate::forms_of;
 use crate::support::*;
 
@@ -147,6 +148,17 @@ fn call(template: &str, result: &str, name: &str, parameters: &str, condition: &
     }
 }
 
+/// libcu++ is called with constants of 0, and `tensormap.replace` is shorter with those.
+fn with_zeros(form: &Form) -> Call<'_> {
+    let call = Call::new(form, Route::Function, true).unwrap();
+    match &call.constants[..] {
+        [(name, _)] if form.spelling.opcode() == "tensormap" && name != "size" => {
+            call.with_constant(name, 0).unwrap()
+        }
+        _ => call,
+    }
+}
+
 /// For each kernel, its statements without the names of their registers, and the length of its machine code.
 fn compile(source: &str, target: &str, headers: &Path) -> HashMap<String, (Vec<String>, usize)> {
     let (folder, arch) = (tempdir().unwrap(), format!("-arch={target}"));
@@ -208,6 +220,8 @@ fn outline(statement: &str) -> String {
             "#"
         } else if part.trim_start().starts_with('_') {
             "_"
+        } else if part.ends_with('[') {
+            "["
         } else {
             "r"
         }
@@ -249,7 +263,8 @@ fn no_function_gives_more_machine_code_than_libcudacxx_s() {
         let forms = theirs.iter().flat_map(|it| it.forms.iter().copied());
         let forms = forms.filter(|form| form.floors.allows(target.parse().unwrap(), ISA.manual.version));
         let forms = forms.unique_by(|form| form.syntax()).collect_vec();
-        let mut source = kernels(&forms).replace("struct Row {", READERS) + TYPES;
+        let mut source = source_of(&forms.iter().map(|form| with_zeros(form)).collect_vec());
+source = source.replace("struct Row {", READERS) + TYPES;
         for (index, Theirs { body, .. }) in theirs.iter().enumerate() {
             source += &format!("extern \"C\" CASE void theirs_{index}(Word* words) {{ Row row{{words}}; {body} }}\n");
         }

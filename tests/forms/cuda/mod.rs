@@ -51,13 +51,9 @@ fn home(form: &Form) -> Option<&'static str> {
         .find(has_it)
 }
 
-/// A source with a kernel `case_N` for each form.
-fn kernels(forms: &[&Form]) -> String {
-    let calls = forms
-        .iter()
-        .map(|form| Call::new(form, Route::Function, true).unwrap())
-        .collect_vec();
-    "#define CASE __global__\n".to_owned() + &suite::cuda::source(&calls, &TEMPLATES).unwrap()
+/// It has a kernel `case_N` for each call.
+fn source_of(calls: &[Call<'_>]) -> String {
+    "#define CASE __global__\n".to_owned() + &suite::cuda::source(calls, &TEMPLATES).unwrap()
 }
 
 /// Each form must stand in the PTX of its own kernel, and ptxas must make machine code of that.
@@ -81,8 +77,11 @@ fn compile_each(mut forms: Vec<&Form>, headers: &Path) {
         .par_iter()
         .for_each(|(target, forms)| {
             let (folder, arch) = (tempdir().unwrap(), format!("-arch={target}"));
-            let source =
-                kernels(forms).replace("CASE __global__", "CASE __global__ __maxnreg__(248)");
+            let calls = forms
+                .iter()
+                .map(|form| Call::new(form, Route::Function, true).unwrap());
+            let source = source_of(&calls.collect_vec())
+                .replace("CASE __global__", "CASE __global__ __maxnreg__(248)");
             succeeds(nvcc(folder.path(), headers, &source).args([
                 "-ptx",
                 &arch,
