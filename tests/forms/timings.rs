@@ -36,7 +36,7 @@ fn a_run_on_another_gpu_is_stored_beside_the_built_in_one() {
     let folder = tempdir().unwrap();
     let run = |line: &str| succeeds(ptxgen_with_tools(folder.path()).args(line.split(' ')));
     run(
-        "gpu bundle --timings --target=sm_89 --match=fma.rn.f32,xor.b32,popc.b64,ld.shared.u32 --out=timings",
+        "gpu bundle --timings --target=sm_89 --match=fma.rn.f32 --match=xor.b32 --match=popc.b64 --match=ld.shared.u32 --out=timings",
     );
     let suite = bundle::read_compressed(&folder.path().join("timings/suite.json.gz")).unwrap();
     let suite: Suite = serde_json::from_slice(&suite).unwrap();
@@ -101,6 +101,25 @@ fn a_run_on_another_gpu_is_stored_beside_the_built_in_one() {
         succeeds(ptxgen(folder.path()).args(["sql", "--format=plain", sql])),
         "3\n"
     );
+    let ranked = run(
+        "query --match=fma.rn.f32 --match=popc.b64 --target=sm_89 --sort=latency --format=plain",
+    );
+    assert_eq!(ranked, "fma.rn.f32\n");
+    for line in ["show fma.rn.f32", "lower fma.rn.f32 --target=sm_89"] {
+        assert_has(&run(line), &["A card"]);
+    }
+    for (output, file) in [
+        ("json", "json/isa.json"),
+        ("coverage", "coverage/timings.md"),
+        ("rust", "ptx/src/opcodes/fma.rs"),
+    ] {
+        run(&format!("emit {output} --opcode=fma --out=."));
+        let text = std::fs::read_to_string(folder.path().join(file)).unwrap();
+        assert_has(
+            &text,
+            &["sm_89", if output == "rust" { "cycles" } else { "A card" }],
+        );
+    }
     assert_has(
         &fails(ptxgen(folder.path()).args(["query", "--opcode=fma", "--sort=latency"])),
         &["sm_89, sm_90", "--target"],
